@@ -1,0 +1,18 @@
+//! What every other part of ptxlens shares: files, positions, options and diagnostics.
+//!
+//! This crate is internal to ptxlens. Programs should depend on `ptxlens-analysis`.
+
+mod codes;
+mod diagnostic;
+mod file;
+mod options;
+mod position;
+
+pub use codes::Code;
+pub use diagnostic::{Diagnostic, Finding, Note, Severity};
+pub use file::{Contents, Db, SourceFile, Unit};
+pub use options::{Arch, ArchVariant, HostAbi, MacroFlag, Options, PtxVersion};
+pub use position::{Handle, Location, Site, Span};
+
+/// An interned string. Compares and hashes by identity.
+pub type Name = ustr::Ustr;
