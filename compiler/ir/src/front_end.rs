@@ -1,0 +1,71 @@
+//! What the rest of the compiler asks of a source language.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ptxlens_source::{Db, Diagnostic, Finding, Location, Site, Span, Unit};
+
+use crate::{Function, Global, Symbol};
+
+/// What a unit defines, each list in the order of the source.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Roots {
+    pub kernels: Vec<Symbol>,
+    /// Every device function that is no template and is defined in the user's files.
+    pub device_functions: Vec<Symbol>,
+    /// The variables that the module holds whether or not code uses them.
+    pub variables: Vec<Symbol>,
+    /// Findings about no one function. One that blocks output blocks the whole module.
+    pub findings: Vec<Finding>,
+}
+
+/// With no function, the symbol is wrong or unsupported if a finding blocks output, and external if none does.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Lowered {
+    pub function: Option<Arc<Function>>,
+    pub findings: Vec<Finding>,
+}
+
+/// As [`Lowered`], except that an external variable is a [`Global`] of `Extern` linkage.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LoweredGlobal {
+    pub global: Option<Arc<Global>>,
+    pub findings: Vec<Finding>,
+}
+
+/// A source language. Each method is backed by the front end's own queries. A finding may have a built-in site: the
+/// caller moves it to the user's call that reaches it. Symbols from [`Symbol::external`] are never asked about.
+pub trait FrontEnd: Sync {
+    fn roots(&self, db: &dyn Db, unit: Unit) -> Arc<Roots>;
+
+    /// What is wrong with the files as a whole: the preprocessor's findings, and syntax outside functions.
+    fn diagnostics(&self, db: &dyn Db, unit: Unit) -> Vec<Diagnostic>;
+
+    fn function(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> Arc<Lowered>;
+
+    fn global(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> Arc<LoweredGlobal>;
+
+    /// `None` for a built-in site.
+    fn locate(&self, db: &dyn Db, unit: Unit, site: Site) -> Option<Location>;
+
+    /// The name at byte `offset`, and the functions that it defines or calls, templates aside. For the use of a macro,
+    /// they are the functions that it defines. For a template's name the list is empty.
+    fn functions_at(&self, db: &dyn Db, unit: Unit, path: &Path, offset: u32) -> Option<(Span, Vec<Symbol>)>;
+
+    /// Whether `symbol` is, or is an instantiation of, the function whose name is at byte `offset`.
+    fn is_defined_at(&self, db: &dyn Db, unit: Unit, symbol: Symbol, path: &Path, offset: u32) -> bool;
+
+    /// The qualified name as the source spells it, with any template arguments.
+    fn display_name(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> String;
+
+    /// Every file of the user's that the unit reads.
+    fn files(&self, db: &dyn Db, unit: Unit) -> Vec<PathBuf>;
+}
+
+/// The other functions and variables, for the interpreter and the passes.
+pub trait Program {
+    /// The body to run or inline for a call of `symbol`, if there is one.
+    fn function(&self, symbol: Symbol) -> Option<Arc<Function>>;
+
+    fn global(&self, symbol: Symbol) -> Option<Arc<Global>>;
+}

@@ -1,0 +1,297 @@
+//! A function: blocks of instructions in SSA form, with block parameters in place of phis.
+
+use std::collections::hash_map::Entry;
+
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use ptxlens_source::{Name, Site};
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use crate::types::named_enum;
+use crate::{Linkage, Op, Signature, Symbol, Type};
+
+/// An instruction, and the value that it gives.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Value(u32);
+entity_impl!(Value, "v");
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Block(u32);
+entity_impl!(Block, "block");
+
+/// A piece of the function's stack frame.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot(u32);
+entity_impl!(Slot, "slot");
+
+/// A scalar that may be assigned many times, until SSA construction removes it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Variable(u32);
+entity_impl!(Variable, "var");
+
+/// An index of an [`Origin`].
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Loc(u32);
+entity_impl!(Loc, "loc");
+
+impl Loc {
+    /// The function's own name.
+    pub const FUNCTION: Loc = Loc(0);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Origin {
+    pub site: Site,
+    /// The call that brought the code here, which has a lower index.
+    pub inlined_at: Option<Loc>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Inst {
+    pub op: Op,
+    /// `None` if it gives no value, or gives its values through [`Op::Result`].
+    pub ty: Option<Type>,
+    pub args: SmallVec<[Value; 4]>,
+    pub loc: Loc,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub to: Block,
+    pub args: Vec<Value>,
+}
+
+impl From<Block> for Edge {
+    fn from(to: Block) -> Self {
+        Self { to, args: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Jump,
+    /// Takes the first edge if the value is true, and the second if not.
+    Branch,
+    /// Takes the edge with the index of the case that equals the value, or else the last.
+    Switch(Vec<u64>),
+    Return,
+    Unreachable,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Terminator {
+    pub exit: Exit,
+    pub value: Option<Value>,
+    pub edges: SmallVec<[Edge; 2]>,
+    pub loc: Loc,
+}
+
+impl Terminator {
+    pub fn unreachable() -> Self {
+        Self { exit: Exit::Unreachable, value: None, edges: SmallVec::new(), loc: Loc::FUNCTION }
+    }
+
+    pub fn jump(edge: Edge, loc: Loc) -> Self {
+        Self { exit: Exit::Jump, value: None, edges: smallvec![edge], loc }
+    }
+
+    pub fn branch(condition: Value, then: Edge, otherwise: Edge, loc: Loc) -> Self {
+        Self { exit: Exit::Branch, value: Some(condition), edges: smallvec![then, otherwise], loc }
+    }
+
+    pub fn uses(&self) -> impl Iterator<Item = Value> {
+        self.value.into_iter().chain(self.edges.iter().flat_map(|edge| edge.args.iter().copied()))
+    }
+
+    pub fn uses_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.value.iter_mut().chain(self.edges.iter_mut().flat_map(|edge| &mut edge.args))
+    }
+
+    /// The index of the edge that a branch or a switch takes when its value is `bits`.
+    pub fn edge_taken(&self, bits: u64) -> usize {
+        match &self.exit {
+            Exit::Branch => usize::from(bits == 0),
+            Exit::Switch(cases) => cases.iter().position(|&case| case == bits).unwrap_or(cases.len()),
+            _ => 0,
+        }
+    }
+}
+
+/// What the source asks for the loop that a block heads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unroll {
+    Full,
+    Count(u32),
+    Never,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BlockData {
+    pub params: Vec<Value>,
+    pub insts: Vec<Value>,
+    pub terminator: Terminator,
+    pub unroll: Option<Unroll>,
+}
+
+impl Default for BlockData {
+    fn default() -> Self {
+        Self { params: Vec::new(), insts: Vec::new(), terminator: Terminator::unreachable(), unroll: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SlotData {
+    pub size: u32,
+    pub align: u32,
+    pub name: Name,
+}
+
+named_enum! {
+    Inline {
+        Default "default",
+        Always "always",
+        Never "never",
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Attributes {
+    pub kernel: bool,
+    pub linkage: Linkage,
+    pub inline: Inline,
+    /// The three launch bounds.
+    pub max_threads: Option<u32>,
+    pub min_blocks: Option<u32>,
+    pub max_cluster_rank: Option<u32>,
+    pub max_registers: Option<u32>,
+    pub cluster_dims: Option<[u32; 3]>,
+}
+
+impl Default for Attributes {
+    /// A visible device function.
+    fn default() -> Self {
+        Self {
+            kernel: false,
+            linkage: Linkage::Visible,
+            inline: Inline::Default,
+            max_threads: None,
+            min_blocks: None,
+            max_cluster_rank: None,
+            max_registers: None,
+            cluster_dims: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Function {
+    pub symbol: Symbol,
+    pub signature: Signature,
+    pub attributes: Attributes,
+    pub slots: PrimaryMap<Slot, SlotData>,
+    pub variables: PrimaryMap<Variable, Type>,
+    /// May hold instructions that are no longer in any block.
+    pub values: PrimaryMap<Value, Inst>,
+    pub blocks: PrimaryMap<Block, BlockData>,
+    pub origins: PrimaryMap<Loc, Origin>,
+    /// Each floating value exists once, so equal constants are the same `Value`.
+    pub(crate) floating: FxHashMap<(Op, Type), Value>,
+}
+
+impl Function {
+    /// A function with an empty entry block. `site` is its name.
+    pub fn new(symbol: Symbol, signature: Signature, attributes: Attributes, site: Site) -> Self {
+        Self {
+            symbol,
+            signature,
+            attributes,
+            slots: PrimaryMap::new(),
+            variables: PrimaryMap::new(),
+            values: PrimaryMap::new(),
+            blocks: [BlockData::default()].into_iter().collect(),
+            origins: [Origin { site, inlined_at: None }].into_iter().collect(),
+            floating: FxHashMap::default(),
+        }
+    }
+
+    /// No edge leads to it.
+    pub fn entry(&self) -> Block {
+        Block::new(0)
+    }
+
+    pub fn site(&self) -> Site {
+        self.origins[Loc::FUNCTION].site
+    }
+
+    /// The site of `loc`, and then those of the calls that it was inlined through, innermost first.
+    pub fn sites(&self, loc: Loc) -> impl Iterator<Item = Site> {
+        std::iter::successors(Some(loc), |&loc| self.origins[loc].inlined_at).map(|loc| self.origins[loc].site)
+    }
+
+    /// The innermost site of `loc` that the user wrote, or a built-in one if there is none.
+    pub fn user_site(&self, loc: Loc) -> Site {
+        self.sites(loc).find(|site| !site.builtin).unwrap_or_else(|| self.site())
+    }
+
+    /// # Panics
+    /// If the instruction gives no value.
+    pub fn type_of(&self, value: Value) -> Type {
+        self.values[value].ty.expect("an instruction with no value is used as one")
+    }
+
+    pub fn as_constant(&self, value: Value) -> Option<u64> {
+        match self.values[value].op {
+            Op::Const(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// Makes an instruction, which the caller then puts in a block.
+    pub fn create(&mut self, op: Op, ty: Option<Type>, args: &[Value], loc: Loc) -> Value {
+        self.values.push(Inst { op, ty, args: SmallVec::from_slice(args), loc })
+    }
+
+    /// The one value for an operation that [`Op::is_floating`].
+    pub fn floating(&mut self, op: Op, ty: Type) -> Value {
+        match self.floating.entry((op, ty)) {
+            Entry::Occupied(entry) => *entry.get(),
+            Entry::Vacant(entry) => {
+                let inst = Inst { op: entry.key().0.clone(), ty: Some(ty), args: SmallVec::new(), loc: Loc::FUNCTION };
+                *entry.insert(self.values.push(inst))
+            }
+        }
+    }
+
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.floating(Op::Const(bits & ty.mask()), ty)
+    }
+
+    pub fn add_block(&mut self) -> Block {
+        self.blocks.push(BlockData::default())
+    }
+
+    pub fn add_block_param(&mut self, block: Block, ty: Type) -> Value {
+        let value = self.create(Op::BlockParam, Some(ty), &[], self.blocks[block].terminator.loc);
+        self.blocks[block].params.push(value);
+        value
+    }
+
+    /// Every instruction that is in a block.
+    pub fn instructions(&self) -> impl Iterator<Item = (Value, &Inst)> {
+        self.blocks.values().flat_map(|block| &block.insts).map(|&value| (value, &self.values[value]))
+    }
+
+    pub fn instruction_count(&self) -> usize {
+        self.blocks.values().map(|block| block.insts.len() + 1).sum()
+    }
+
+    /// Calls `visit` with each use of a value, and the place of its user.
+    pub fn for_each_use(&self, mut visit: impl FnMut(Value, Loc)) {
+        for block in self.blocks.values() {
+            for inst in block.insts.iter().map(|&value| &self.values[value]) {
+                inst.args.iter().for_each(|&arg| visit(arg, inst.loc));
+            }
+            block.terminator.uses().for_each(|value| visit(value, block.terminator.loc));
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! The SSA form that every front end lowers to, and that the checks and the emitter read. `docs/ir.md` describes it.
+//!
+//! This crate is internal to ptxlens. Programs should depend on `ptxlens-analysis`.
+
+mod asm;
+mod builder;
+mod front_end;
+mod function;
+mod global;
+pub mod interpret;
+mod op;
+mod scalar;
+mod types;
+
+pub use asm::{Asm, AsmInput, AsmOutput, AsmPiece, AsmScoping, Constraint};
+pub use builder::Builder;
+pub use front_end::{FrontEnd, Lowered, LoweredGlobal, Program, Roots};
+pub use function::{
+    Attributes, Block, BlockData, Edge, Exit, Function, Inline, Inst, Loc, Origin, Slot, SlotData, Terminator, Unroll,
+    Value, Variable,
+};
+pub use global::{Global, Initializer, Relocation, RelocationTarget};
+pub use op::{
+    Access, Atomic, AtomicOp, BinaryOp, Bulk, CacheHint, Call, CastOp, Condition, GlobalRef, Op, Scope, UnaryOp,
+};
+pub use types::{Linkage, Param, Signature, Space, Symbol, Type};
