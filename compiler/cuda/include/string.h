@@ -1,0 +1,2 @@
+#pragma once
+#include <ptxlens/c_library.h>
