@@ -2,13 +2,13 @@
 
 use std::collections::hash_map::Entry;
 
-use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use ptxlens_source::{Name, Site};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use crate::types::named_enum;
-use crate::{Linkage, Op, Signature, Symbol, Type};
+use crate::{BinaryOp, Linkage, Op, RelocationTarget, Signature, Symbol, Type};
 
 /// An instruction, and the value that it gives.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -74,6 +74,7 @@ pub enum Exit {
     Branch,
     /// Takes the edge with the index of the case that equals the value, or else the last.
     Switch(Vec<u64>),
+    /// Has the result, if that is a scalar. Once optimised, a function returns an aggregate by its address.
     Return,
     Unreachable,
 }
@@ -246,6 +247,17 @@ impl Function {
         }
     }
 
+    /// `address` as a value plus a constant count of bytes.
+    pub fn split_constant_offset(&self, mut address: Value) -> (Value, i64) {
+        let mut offset = 0i64;
+        while let Inst { op: Op::PtrAdd | Op::Binary { op: BinaryOp::Add, .. }, args, .. } = &self.values[address]
+            && let Some(bytes) = self.as_constant(args[1])
+        {
+            (address, offset) = (args[0], offset.wrapping_add(bytes as i64));
+        }
+        (address, offset)
+    }
+
     /// Makes an instruction, which the caller then puts in a block.
     pub fn create(&mut self, op: Op, ty: Option<Type>, args: &[Value], loc: Loc) -> Value {
         self.values.push(Inst { op, ty, args: SmallVec::from_slice(args), loc })
@@ -283,6 +295,41 @@ impl Function {
 
     pub fn instruction_count(&self) -> usize {
         self.blocks.values().map(|block| block.insts.len() + 1).sum()
+    }
+
+    pub fn use_counts(&self) -> SecondaryMap<Value, u32> {
+        let mut counts = SecondaryMap::with_capacity(self.values.len());
+        self.for_each_use(|value, _| counts[value] += 1);
+        counts
+    }
+
+    /// The block of each instruction and block parameter.
+    pub fn defining_blocks(&self) -> SecondaryMap<Value, Option<Block>> {
+        let mut blocks = SecondaryMap::with_capacity(self.values.len());
+        for (block, data) in &self.blocks {
+            data.params.iter().chain(&data.insts).for_each(|&value| blocks[value] = Some(block));
+        }
+        blocks
+    }
+
+    /// The functions and variables that the code names, each once, in order, with the place of its first use.
+    pub fn references(&self) -> Vec<(RelocationTarget, Loc)> {
+        let mut seen = FxHashSet::default();
+        let mut found = Vec::new();
+        let mut add = |target, loc| found.extend(seen.insert(target).then_some((target, loc)));
+        for (_, inst) in self.instructions() {
+            if let Op::Call(call) = &inst.op
+                && let Some(callee) = call.callee
+            {
+                add(RelocationTarget::Function(callee), inst.loc);
+            }
+        }
+        self.for_each_use(|value, loc| match &self.values[value].op {
+            Op::FunctionAddress(symbol) => add(RelocationTarget::Function(**symbol), loc),
+            Op::GlobalAddress(global) => add(RelocationTarget::Global(**global), loc),
+            _ => {}
+        });
+        found
     }
 
     /// Calls `visit` with each use of a value, and the place of its user.

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use crate::{
     BinaryOp, Block, CastOp, Condition, Exit, Function, Initializer, Inst, Linkage, Op, Param, Program, Relocation,
-    RelocationTarget, Type, Value, scalar,
+    RelocationTarget, Space, Type, Value, scalar,
 };
 
 const MAX_STEPS: u64 = 20_000_000;
@@ -332,6 +332,7 @@ impl Machine<'_> {
             Op::SpecialRegister(name) => return refuse(format!("it reads `%{name}`")),
             Op::Atomic(_) => return refuse("it runs an atomic operation"),
             Op::Trap => return refuse("it traps"),
+            Op::ToSpace(Space::Local) => return Ok(args[0]),
             Op::ToSpace(_) | Op::FromSpace(_) | Op::IsSpace(_) => return refuse("it depends on an address space"),
             _ => return arithmetic(function, inst, args),
         }

@@ -4,13 +4,18 @@
 
 mod asm;
 mod builder;
+pub mod cfg;
 mod front_end;
 mod function;
 mod global;
 pub mod interpret;
 mod op;
+pub mod passes;
 mod scalar;
+pub mod spaces;
+pub mod text;
 mod types;
+mod verify;
 
 pub use asm::{Asm, AsmInput, AsmOutput, AsmPiece, AsmScoping, Constraint};
 pub use builder::Builder;
@@ -24,3 +29,4 @@ pub use op::{
     Access, Atomic, AtomicOp, BinaryOp, Bulk, CacheHint, Call, CastOp, Condition, GlobalRef, Op, Scope, UnaryOp,
 };
 pub use types::{Linkage, Param, Signature, Space, Symbol, Type};
+pub use verify::verify;

@@ -1,0 +1,187 @@
+//! The shape of a function's control flow: order, predecessors, dominators and loops.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use smallvec::SmallVec;
+
+use crate::{Block, Function};
+
+/// The reachable blocks, and the dominator tree as in Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
+pub struct Cfg {
+    /// Reverse postorder: a block comes after its dominators, and a branch's first target before its second.
+    pub order: Vec<Block>,
+    nodes: SecondaryMap<Block, Node>,
+}
+
+#[derive(Clone, Default)]
+struct Node {
+    /// One more than its index in the order, and zero if unreachable.
+    position: u32,
+    predecessors: SmallVec<[Block; 4]>,
+    dominator: Option<Block>,
+    /// The blocks that it dominates are numbered `first..first + size` in a walk of the tree.
+    first: u32,
+    size: u32,
+}
+
+impl Cfg {
+    pub fn new(function: &Function) -> Self {
+        let order = reverse_postorder(function, |_| 0);
+        let mut nodes = SecondaryMap::<Block, Node>::with_capacity(function.blocks.len());
+        for (position, &block) in (1..).zip(&order) {
+            nodes[block].position = position;
+            for edge in &function.blocks[block].terminator.edges {
+                let predecessors = &mut nodes[edge.to].predecessors;
+                if predecessors.last() != Some(&block) {
+                    predecessors.push(block);
+                }
+            }
+        }
+        let mut cfg = Self { order, nodes };
+        cfg.find_dominators();
+        cfg.number_tree();
+        cfg
+    }
+
+    fn find_dominators(&mut self) {
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for &block in &self.order[1..] {
+                let is_known = |&other: &Block| other == self.order[0] || self.nodes[other].dominator.is_some();
+                // Latest first, so that a long chain of exits to one block is climbed only once.
+                let known = self.predecessors(block).iter().rev().copied().filter(is_known);
+                let dominator = known.reduce(|a, b| self.common_dominator(a, b));
+                changed |= std::mem::replace(&mut self.nodes[block].dominator, dominator) != dominator;
+            }
+        }
+    }
+
+    fn common_dominator(&self, mut a: Block, mut b: Block) -> Block {
+        while a != b {
+            let later = if self.position(a) > self.position(b) { &mut a } else { &mut b };
+            *later = self.nodes[*later].dominator.unwrap_or(self.order[0]);
+        }
+        a
+    }
+
+    fn number_tree(&mut self) {
+        for &block in self.order.iter().rev() {
+            self.nodes[block].size += 1;
+            if let Node { dominator: Some(parent), size, .. } = self.nodes[block] {
+                self.nodes[parent].size += size;
+            }
+        }
+        let mut taken = SecondaryMap::<Block, u32>::new();
+        for &block in &self.order {
+            if let Node { dominator: Some(parent), size, .. } = self.nodes[block] {
+                self.nodes[block].first = self.nodes[parent].first + 1 + taken[parent];
+                taken[parent] += size;
+            }
+        }
+    }
+
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.nodes[block].position > 0
+    }
+
+    /// Grows along [`Self::order`].
+    pub fn position(&self, block: Block) -> u32 {
+        self.nodes[block].position
+    }
+
+    /// Each reachable predecessor once, in order.
+    pub fn predecessors(&self, block: Block) -> &[Block] {
+        &self.nodes[block].predecessors
+    }
+
+    pub fn immediate_dominator(&self, block: Block) -> Option<Block> {
+        self.nodes[block].dominator
+    }
+
+    /// A block dominates itself.
+    pub fn dominates(&self, a: Block, b: Block) -> bool {
+        let (a, b) = (&self.nodes[a], &self.nodes[b]);
+        b.position > 0 && (a.first..a.first + a.size).contains(&b.first)
+    }
+
+    /// The blocks in an order where those that a block dominates directly follow it.
+    pub fn tree_order(&self) -> Vec<Block> {
+        let mut blocks = self.order.clone();
+        blocks.sort_unstable_by_key(|&block| self.nodes[block].first);
+        blocks
+    }
+
+    /// Whether an edge leads back to `block` from itself or from later in the order.
+    pub fn is_reentered(&self, block: Block) -> bool {
+        self.predecessors(block).last().is_some_and(|&last| self.position(last) >= self.position(block))
+    }
+}
+
+/// Of a block's successors, those with the greater `priority` are placed first.
+pub(crate) fn reverse_postorder(function: &Function, priority: impl Fn(Block) -> u32) -> Vec<Block> {
+    let successors = |block: Block| {
+        let mut targets: SmallVec<[Block; 4]> = function.blocks[block].terminator.edges.iter().map(|e| e.to).collect();
+        targets.sort_by_key(|&target| std::cmp::Reverse(priority(target)));
+        targets
+    };
+    let mut order = Vec::with_capacity(function.blocks.len());
+    let mut seen = EntitySet::with_capacity(function.blocks.len());
+    let mut stack = vec![(function.entry(), successors(function.entry()))];
+    while let Some((block, pending)) = stack.last_mut() {
+        match pending.pop() {
+            Some(next) if seen.insert(next) => stack.push((next, successors(next))),
+            Some(_) => {}
+            None => {
+                order.push(*block);
+                stack.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}
+
+/// The natural loops, each named by its header.
+pub struct Loops {
+    /// A loop comes before those around it.
+    pub headers: Vec<Block>,
+    innermost: SecondaryMap<Block, Option<Block>>,
+    parent: SecondaryMap<Block, Option<Block>>,
+}
+
+impl Loops {
+    pub fn new(cfg: &Cfg) -> Self {
+        let mut loops = Self { headers: Vec::new(), innermost: SecondaryMap::new(), parent: SecondaryMap::new() };
+        for &header in cfg.order.iter().rev() {
+            let mut pending: Vec<Block> =
+                cfg.predecessors(header).iter().copied().filter(|&latch| cfg.dominates(header, latch)).collect();
+            if pending.is_empty() {
+                continue;
+            }
+            loops.headers.push(header);
+            loops.innermost[header] = Some(header);
+            while let Some(block) = pending.pop() {
+                match loops.around(block).last() {
+                    Some(outermost) if outermost == header => {}
+                    Some(inner) => {
+                        loops.parent[inner] = Some(header);
+                        pending.extend(cfg.predecessors(inner));
+                    }
+                    None => {
+                        loops.innermost[block] = Some(header);
+                        pending.extend(cfg.predecessors(block));
+                    }
+                }
+            }
+        }
+        loops
+    }
+
+    /// The loops that hold `block`, innermost first.
+    pub fn around(&self, block: Block) -> impl Iterator<Item = Block> {
+        std::iter::successors(self.innermost[block], |&header| self.parent[header])
+    }
+
+    pub fn contains(&self, header: Block, block: Block) -> bool {
+        self.around(block).any(|other| other == header)
+    }
+}

@@ -1,0 +1,120 @@
+//! The passes, in two stages. The checks read what [`simplify`] gives, and the emitter what [`optimise`] gives.
+//!
+//! No pass reorders instructions that have effects, and only inlining and full unrolling copy them. Each pass is close
+//! to linear in the size of the function, and none recurses over it.
+
+mod addresses;
+mod bits;
+mod compact;
+mod contract;
+mod dead;
+mod edit;
+mod flatten;
+mod flow;
+mod fold;
+mod inline;
+mod legalise;
+mod offsets;
+mod parameters;
+mod promote;
+mod rules;
+mod ssa;
+mod unroll;
+
+use crate::{Function, Program};
+
+/// How often passes that feed each other are repeated. Stopping early leaves slower code, never wrong code.
+const MAX_ROUNDS: usize = 12;
+
+/// Inlines, turns slots and variables into values, folds constants and prunes branches. Nothing is merged or moved.
+/// `program` gives the simplified body of each function that may be inlined, and none for a recursive one.
+pub fn simplify(lowered: &Function, program: &dyn Program) -> Function {
+    let mut function = lowered.clone();
+    let f = &mut function;
+    check(f, "lowering");
+    flow::remove_unreachable(f);
+    // Inlining can make an indirect call direct, and so give more to inline.
+    for round in 0..MAX_ROUNDS {
+        if !inline::run(f, program) && round > 0 {
+            break;
+        }
+        check(f, "inlining");
+        promote::run(f);
+        clean(f, program, fold::Mode::InPlace);
+        for _ in 0..MAX_ROUNDS {
+            if !promote::run(f) {
+                break;
+            }
+            clean(f, program, fold::Mode::InPlace);
+        }
+    }
+    compact::run(f)
+}
+
+/// Makes a simplified function fast, and leaves only what PTX can express. `contract` allows forming `fma`.
+pub fn optimise(simplified: &Function, program: &dyn Program, contract: bool) -> Function {
+    let mut function = simplified.clone();
+    let f = &mut function;
+    parameters::own_result(f);
+    settle(f, program);
+    for _ in 0..MAX_ROUNDS {
+        if !unroll::run(f) {
+            break;
+        }
+        settle(f, program);
+    }
+    if parameters::copy_to_slots(f) {
+        promote::run(f);
+        clean(f, program, fold::Mode::Merge);
+    }
+    for _ in 0..MAX_ROUNDS {
+        if !flatten::run(f) {
+            break;
+        }
+        clean(f, program, fold::Mode::Merge);
+    }
+    if contract {
+        contract::run(f);
+    }
+    legalise::run(f);
+    check(f, "legalising");
+    addresses::run(f);
+    clean(f, program, fold::Mode::Merge);
+    compact::run(f)
+}
+
+/// Cleans up, and takes out of memory whatever that makes possible.
+fn settle(function: &mut Function, program: &dyn Program) {
+    clean(function, program, fold::Mode::Merge);
+    for _ in 0..MAX_ROUNDS {
+        if !(promote::run(function)
+            || parameters::forward_read_only(function, program)
+            || flatten::load_before_joins(function))
+        {
+            break;
+        }
+        clean(function, program, fold::Mode::Merge);
+    }
+}
+
+fn clean(function: &mut Function, program: &dyn Program, mode: fold::Mode) {
+    ssa::construct(function);
+    check(function, "SSA construction");
+    for _ in 0..MAX_ROUNDS {
+        let is_settled = fold::run(function, program, mode);
+        dead::remove(function);
+        flow::tidy(function);
+        check(function, "folding");
+        if is_settled {
+            break;
+        }
+    }
+}
+
+fn check(function: &Function, after: &str) {
+    if cfg!(debug_assertions)
+        && let Err(problem) = crate::verify(function)
+    {
+        panic!("invalid IR after {after}: {problem}\n{function}");
+    }
+}
