@@ -54,6 +54,10 @@ codes! {
     UnsupportedLimit "unsupported-limit" Note "The code is past one of the compiler's limits.",
     AsmConstraint "asm-constraint" Error "An asm operand's constraint is not one that PTX has.",
     AsmOperandSize "asm-operand-size" Error "An asm operand's type does not fit its constraint.",
+    AsmOperandNumber "asm-operand-number" Error "An asm template names an operand that the statement does not have.",
+    AsmNotConstant "asm-not-constant" Error "The value of an `n` operand is not a constant.",
+    TargetArch "target-arch" Error "The target architecture lacks an instruction or a feature.",
+    TargetVersion "target-version" Error "The chosen PTX version lacks an instruction or a feature.",
 }
 
 impl Code {

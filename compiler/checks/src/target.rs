@@ -1,0 +1,56 @@
+//! Finds what the chosen architecture or PTX version lacks.
+
+use ptxlens_ir::{AtomicOp, CacheHint, Function, Inst, Op, Scope};
+use ptxlens_isa::{Need, needs};
+use ptxlens_source::{Code, Finding, Options};
+use rustc_hash::FxHashMap;
+
+use crate::finding;
+
+pub fn check_target(function: &Function, options: &Options) -> Vec<Finding> {
+    let mut verdicts = FxHashMap::default();
+    let mut findings = Vec::new();
+    for (_, inst) in function.instructions() {
+        let Some(code) = ptx_of(inst) else { continue };
+        if let Some((code, message)) = verdicts.entry(code).or_insert_with_key(|code| check_code(code, options)) {
+            findings.push(finding(function, inst.loc, *code, message.clone()));
+        }
+    }
+    findings
+}
+
+/// The gravest fault of a run of PTX under `options`: that of the architecture, or else that of the version.
+pub fn check_code(code: &str, options: &Options) -> Option<(Code, String)> {
+    let needs = needs(code, options.arch);
+    let lacking = needs.iter().filter(|need| !need.targets.includes(options.arch));
+    if let Some(Need { word, targets, .. }) = lacking.max_by_key(|need| need.targets.strictness()) {
+        return Some((Code::TargetArch, format!("`{word}` needs {targets}, but the target is {}", options.arch)));
+    }
+    let chosen = options.ptx_version?;
+    let Need { word, version, .. } =
+        needs.iter().max_by_key(|need| need.version).filter(|need| need.version > chosen)?;
+    Some((Code::TargetVersion, format!("`{word}` needs PTX {version} or newer, but the chosen version is {chosen}")))
+}
+
+/// The PTX that an instruction stands for, if some targets lack it.
+fn ptx_of(inst: &Inst) -> Option<String> {
+    Some(match &inst.op {
+        Op::Asm(asm) => asm.template().replace("%%", "%"),
+        Op::SpecialRegister(name) => format!("%{name}"),
+        Op::Load(access) if access.hint == Some(CacheHint::Nc) => "ld.global.nc".into(),
+        Op::ToSpace(space) | Op::FromSpace(space) => format!("cvta.{}", space.name()),
+        Op::IsSpace(space) => format!("isspacep.{}", space.name()),
+        Op::Atomic(atomic) => {
+            let ty = inst.ty?;
+            let scope = if atomic.scope == Scope::Gpu { String::new() } else { format!(".{}", atomic.scope.name()) };
+            let kind = match atomic.op {
+                AtomicOp::And | AtomicOp::Or | AtomicOp::Xor | AtomicOp::Exch | AtomicOp::Cas => 'b',
+                _ if ty.is_float() => 'f',
+                _ if atomic.signed => 's',
+                _ => 'u',
+            };
+            format!("atom{scope}.{}.{kind}{}", atomic.op.name(), ty.bits())
+        }
+        _ => return None,
+    })
+}

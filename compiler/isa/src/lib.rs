@@ -1,0 +1,10 @@
+//! PTX itself: its targets and versions, and what each instruction needs of them.
+//!
+//! This crate is internal to ptxlens. Programs should depend on `ptxlens-analysis`.
+
+mod requirements;
+mod scan;
+mod target;
+
+pub use requirements::{Need, Targets, needs};
+pub use target::{lowest_version, parse_arch, parse_version, targets};
