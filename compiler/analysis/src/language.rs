@@ -1,0 +1,18 @@
+//! Which front end reads a file.
+
+use std::path::Path;
+
+use ptxlens_ir::FrontEnd;
+use ptxlens_source::{Db, Unit};
+
+/// Each front end, with the endings of its files.
+const LANGUAGES: &[(&dyn FrontEnd, &[&str])] = &[];
+
+pub(crate) fn of_path(path: &Path) -> Option<&'static dyn FrontEnd> {
+    let ending = path.extension()?.to_str()?;
+    LANGUAGES.iter().find(|language| language.1.contains(&ending)).map(|language| language.0)
+}
+
+pub(crate) fn of(db: &dyn Db, unit: Unit) -> &'static dyn FrontEnd {
+    of_path(unit.file(db).path(db)).expect("a unit is only made for a known language")
+}

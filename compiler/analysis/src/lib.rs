@@ -1,0 +1,203 @@
+//! The ptxlens compiler as a library. The command line and the language server use nothing else.
+//!
+//! A [`Compiler`] remembers what it has worked out, so after an edit it redoes only what the edit affects.
+//!
+//! ```no_run
+//! use ptxlens_analysis::{Compiler, Options, parse_arch};
+//!
+//! let mut options = Options::default();
+//! options.arch = parse_arch("sm_89")?;
+//! let build = Compiler::new().build("kernels.cu".as_ref(), &options)?;
+//! for diagnostic in &build.diagnostics {
+//!     eprintln!("{}: {}", diagnostic.code.name(), diagnostic.message);
+//! }
+//! std::fs::write("kernels.ptx", build.ptx.ok_or("the kernels did not compile")?.text)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod database;
+mod language;
+mod link;
+mod place;
+mod queries;
+mod reach;
+mod requests;
+
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ptxlens_source::{Contents, Db, Unit};
+use rustc_hash::FxHashMap;
+
+use crate::database::Database;
+
+#[doc(hidden)]
+pub use database::normalise;
+pub use ptxlens_isa::{parse_arch, parse_version};
+pub use ptxlens_source::{
+    Arch, ArchVariant, Code, Diagnostic, HostAbi, MacroFlag, Note, Options, PtxVersion, Severity, Span,
+};
+
+/// Why a request could not be started. Faults in the code are [`Diagnostic`]s instead.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    Unreadable { path: PathBuf, reason: String },
+    UnknownLanguage(PathBuf),
+    InvalidOptions(String),
+    NoSuchFunction(String),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Error::Unreadable { path, reason } => write!(f, "cannot read {}: {reason}", path.display()),
+            Error::UnknownLanguage(path) => {
+                write!(
+                    f,
+                    "cannot tell the language of {} from its ending; CUDA files end in .cu or .cuh",
+                    path.display()
+                )
+            }
+            Error::InvalidOptions(reason) => f.write_str(reason),
+            Error::NoSuchFunction(name) => write!(f, "there is no kernel or device function named `{name}`"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The outcome of compiling. It has PTX unless a diagnostic is an error or tells of unsupported code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Build {
+    pub ptx: Option<Ptx>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Ptx {
+    pub text: String,
+    /// Runs of lines of the text, counted from 0 and in order, each with the source that it came from.
+    pub map: Vec<(Range<u32>, Span)>,
+}
+
+/// The functions that a name in the source stands for: several, for a template or a macro.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NamedFunctions {
+    pub name: Span,
+    /// Each one's name as the source spells it, and the PTX of it alone, which is not a whole module.
+    pub functions: Vec<(String, Build)>,
+    /// How many more there are than were asked for.
+    pub omitted: usize,
+}
+
+/// Requests block until they are answered, and share one pool of threads.
+#[derive(Default)]
+pub struct Compiler {
+    db: Database,
+    units: FxHashMap<(PathBuf, Options), Unit>,
+}
+
+impl Compiler {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Has `text` stand in for the file at `path`, which need not exist. `None` goes back to the file.
+    pub fn set_text(&mut self, path: &Path, text: Option<&str>) {
+        self.db.set_overlay(path, text);
+    }
+
+    /// Notices changes on disk. Without this, each file is read once.
+    pub fn reload(&mut self) {
+        self.db.reload();
+    }
+
+    /// The text that [`Span`]s in `path` refer to.
+    pub fn text(&self, path: &Path) -> Option<Arc<str>> {
+        match self.db.file(path).contents(&self.db) {
+            Contents::Text(text) => Some(text.clone()),
+            _ => None,
+        }
+    }
+
+    /// Everything that is wrong or unsupported, in device functions that no kernel calls too.
+    pub fn check(&mut self, path: &Path, options: &Options) -> Result<Vec<Diagnostic>, Error> {
+        self.request(path, options, requests::check)
+    }
+
+    /// The module: each kernel, what the kernels need, and each device variable.
+    pub fn build(&mut self, path: &Path, options: &Options) -> Result<Build, Error> {
+        self.request(path, options, requests::build)
+    }
+
+    /// A module of just the functions called `name`, in PTX or in the source, and what they need.
+    pub fn build_function(&mut self, path: &Path, options: &Options, name: &str) -> Result<Build, Error> {
+        self.request(path, options, |db, unit| requests::build_function(db, unit, name))?
+    }
+
+    /// At most `limit` of the functions whose name is at byte `offset` of the file.
+    pub fn functions_at(
+        &mut self,
+        path: &Path,
+        options: &Options,
+        offset: u32,
+        limit: usize,
+    ) -> Result<Option<NamedFunctions>, Error> {
+        self.request(path, options, |db, unit| requests::functions_at(db, unit, offset, limit))
+    }
+
+    /// The files that compiling `path` reads, itself included.
+    pub fn inputs(&mut self, path: &Path, options: &Options) -> Result<Vec<PathBuf>, Error> {
+        self.request(path, options, |db, unit| language::of(db, unit).files(db, unit))
+    }
+
+    /// A compiler that calls `log` with the name of each query that salsa runs rather than reuses.
+    #[doc(hidden)]
+    pub fn with_query_log(log: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { db: Database::with_log(Box::new(log)), units: FxHashMap::default() }
+    }
+
+    fn request<T: Send>(
+        &mut self,
+        path: &Path,
+        options: &Options,
+        answer: impl FnOnce(&Database, Unit) -> T + Send,
+    ) -> Result<T, Error> {
+        let unit = self.unit(path, options)?;
+        Ok(self.db.run(|db| answer(db, unit)))
+    }
+
+    fn unit(&mut self, path: &Path, options: &Options) -> Result<Unit, Error> {
+        validate(options)?;
+        let file = self.db.file(path);
+        let unreadable = |reason: &str| Err(Error::Unreadable { path: path.into(), reason: reason.into() });
+        match file.contents(&self.db) {
+            Contents::Missing => return unreadable("there is no such file"),
+            Contents::Unreadable(reason) => return unreadable(reason),
+            Contents::Text(_) if language::of_path(path).is_none() => return Err(Error::UnknownLanguage(path.into())),
+            Contents::Text(_) => {}
+        }
+        let mut options = options.clone();
+        options.include_dirs.iter_mut().for_each(|dir| *dir = normalise(dir));
+        let key = (file.path(&self.db).clone(), options);
+        Ok(*self.units.entry(key).or_insert_with_key(|(_, options)| Unit::new(&self.db, file, options.clone())))
+    }
+}
+
+fn validate(options: &Options) -> Result<(), Error> {
+    let arch = options.arch;
+    let problem = match (ptxlens_isa::lowest_version(arch), options.ptx_version) {
+        (None, _) => format!("there is no architecture {arch}"),
+        (Some(lowest), Some(chosen)) if chosen < lowest => {
+            format!("{arch} needs PTX {lowest} or newer, but the chosen version is {chosen}")
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::InvalidOptions(problem))
+}

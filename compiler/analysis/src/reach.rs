@@ -1,0 +1,145 @@
+//! Walks from some roots to all that they use, and gathers the findings on the way.
+
+use ptxlens_ir::{RelocationTarget, Symbol};
+use ptxlens_source::{Code, Finding, Site, Unit};
+use rustc_hash::FxHashSet;
+
+use crate::database::Database;
+use crate::language;
+use crate::queries::{self, Item, MAX_CALL_DEPTH, is_from_front_end};
+
+/// The functions that the CUDA driver provides to every module.
+const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Node {
+    Function(Symbol),
+    Variable(Symbol),
+}
+
+impl From<RelocationTarget> for Node {
+    fn from(target: RelocationTarget) -> Self {
+        match target {
+            RelocationTarget::Function(symbol) => Node::Function(symbol),
+            RelocationTarget::Global(global) => Node::Variable(global.symbol),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Stage {
+    /// Reaches all that the source names.
+    Lowered,
+    /// Reaches what is left after inlining and pruning: what a module has to hold.
+    Simplified,
+}
+
+pub(crate) struct Walk<'db> {
+    db: &'db Database,
+    unit: Unit,
+    stage: Stage,
+    seen: FxHashSet<Node>,
+    /// In the order that they were reached.
+    pub functions: Vec<Symbol>,
+    /// Whether it gave up on a chain of calls.
+    pub is_cut_short: bool,
+}
+
+/// A node to visit, the user's code that leads to it, and the number of steps from a root.
+type Visit = (Node, Site, usize);
+
+impl<'db> Walk<'db> {
+    pub fn new(db: &'db Database, unit: Unit, stage: Stage) -> Self {
+        Self { db, unit, stage, seen: FxHashSet::default(), functions: Vec::new(), is_cut_short: false }
+    }
+
+    /// The findings in what `roots` reach and no earlier call did.
+    pub fn reach_from(&mut self, roots: &[Node]) -> Vec<Finding> {
+        self.prepare(roots);
+        let mut findings = Vec::new();
+        for &root in roots {
+            let mut pending = vec![(root, Site::none(), 0)];
+            while let Some((node, via, depth)) = pending.pop() {
+                if depth > MAX_CALL_DEPTH {
+                    let message = format!("calls or template instantiations nest more than {MAX_CALL_DEPTH} deep");
+                    findings.push(Finding::new(Code::UnsupportedLimit, via, message));
+                    self.is_cut_short = true;
+                    break;
+                }
+                if self.seen.insert(node) {
+                    let found = self.visit((node, via, depth), &mut pending);
+                    findings.extend(found.into_iter().map(|finding| move_to_user(finding, via)));
+                }
+            }
+        }
+        findings
+    }
+
+    /// Does the work for each root in parallel, so that the walk finds it done.
+    fn prepare(&self, roots: &[Node]) {
+        let (unit, stage) = (self.unit, self.stage);
+        self.db.map_in_parallel(roots, |db, root| match (*root, stage) {
+            (Node::Function(symbol), Stage::Lowered) => _ = queries::inlinable(db, Item::new(db, unit, symbol)),
+            (Node::Function(symbol), _) => _ = queries::simplified_summary(db, Item::new(db, unit, symbol)),
+            (Node::Variable(_), _) => {}
+        });
+    }
+
+    fn visit(&mut self, (node, via, depth): Visit, pending: &mut Vec<Visit>) -> Vec<Finding> {
+        let (db, unit, options) = (self.db, self.unit, self.unit.options(self.db));
+        let mut follow = |target: RelocationTarget, site: Site, steps: usize| {
+            pending.push((target.into(), if site.builtin { via } else { site }, depth + steps));
+        };
+        match (node, self.stage) {
+            (Node::Function(symbol), stage) => {
+                let item = Item::new(db, unit, symbol);
+                let own = queries::lowered_summary(db, item);
+                let summary = if stage == Stage::Lowered { own } else { queries::simplified_summary(db, item) };
+                summary.references.iter().rev().for_each(|&(target, site)| follow(target, site, 1));
+                self.functions.extend(own.site.map(|_| symbol));
+                let is_external = own.site.is_none() && !own.findings.iter().any(Finding::blocks_output);
+                let is_provided = !is_from_front_end(symbol) || DRIVER_FUNCTIONS.contains(&symbol.name.as_str());
+                let extra = match stage {
+                    Stage::Lowered => None,
+                    _ if is_external && !is_provided && !options.relocatable => Some(self.undefined(symbol, via)),
+                    _ => unspellable(symbol, own.site.unwrap_or(via)),
+                };
+                summary.findings.iter().cloned().chain(extra).collect()
+            }
+            (Node::Variable(symbol), stage) => {
+                let lowered = language::of(db, unit).global(db, unit, symbol);
+                let mut findings = if stage == Stage::Lowered { lowered.findings.clone() } else { Vec::new() };
+                match &lowered.global {
+                    Some(global) => {
+                        global.relocations().iter().for_each(|relocation| follow(relocation.target, global.site, 1));
+                        if stage == Stage::Simplified {
+                            let fault =
+                                ptxlens_checks::check_code(&ptxlens_emit::variable_needs(global, options), options);
+                            findings.extend(fault.map(|(code, message)| Finding::new(code, global.site, message)));
+                            findings.extend(unspellable(symbol, global.site));
+                        }
+                    }
+                    None if lowered.findings.iter().any(Finding::blocks_output) => {}
+                    None => findings.push(self.undefined(symbol, via)),
+                }
+                findings
+            }
+        }
+    }
+
+    fn undefined(&self, symbol: Symbol, at: Site) -> Finding {
+        let name = language::of(self.db, self.unit).display_name(self.db, self.unit, symbol);
+        let message =
+            format!("`{name}` is used but never defined; if another file defines it, compile with `-rdc=true`");
+        Finding::new(Code::TypeUndefined, at, message)
+    }
+}
+
+fn unspellable(symbol: Symbol, at: Site) -> Option<Finding> {
+    (!ptxlens_emit::is_valid_name(&symbol.name))
+        .then(|| Finding::new(Code::UnsupportedConstruct, at, format!("`{}` cannot be a name in PTX", symbol.name)))
+}
+
+fn move_to_user(finding: Finding, via: Site) -> Finding {
+    if finding.at.builtin { Finding { at: via, ..finding } } else { finding }
+}

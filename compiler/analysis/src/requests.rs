@@ -1,0 +1,157 @@
+//! The answers to the library's requests, made of the queries for single functions.
+
+use ptxlens_ir::{Linkage, Roots, Symbol};
+use ptxlens_source::{Diagnostic, Finding, Unit};
+use rustc_hash::FxHashSet;
+
+use crate::database::Database;
+use crate::place::Placer;
+use crate::queries::{self, Item};
+use crate::reach::{Node, Stage, Walk};
+use crate::{Build, Error, NamedFunctions, Ptx, language, link};
+
+fn function_nodes(symbols: &[Symbol]) -> Vec<Node> {
+    symbols.iter().copied().map(Node::Function).collect()
+}
+
+/// What the module holds even if nothing uses it.
+fn exported(db: &Database, unit: Unit, roots: &Roots) -> Vec<Node> {
+    let is_exported = |&&symbol: &&Symbol| {
+        let function = queries::lowered(db, Item::new(db, unit, symbol)).function.clone();
+        function.is_none_or(|function| function.attributes.linkage == Linkage::Visible)
+    };
+    let device_functions = if unit.options(db).relocatable { &roots.device_functions[..] } else { &[] };
+    let functions =
+        roots.kernels.iter().chain(device_functions.iter().filter(is_exported)).copied().map(Node::Function);
+    functions.chain(roots.variables.iter().copied().map(Node::Variable)).collect()
+}
+
+/// The findings in all that `roots` need, and the walk that found those of the first stage.
+fn examine<'db>(db: &'db Database, unit: Unit, roots: &[Node]) -> (Vec<Finding>, Walk<'db>) {
+    let mut walk = Walk::new(db, unit, Stage::Lowered);
+    let mut findings = walk.reach_from(roots);
+    if !walk.is_cut_short {
+        findings.extend(Walk::new(db, unit, Stage::Simplified).reach_from(roots));
+    }
+    (findings, walk)
+}
+
+/// The module's roots, the findings that bear on it, and those in device functions that it does not need.
+fn examine_unit(db: &Database, unit: Unit) -> (Vec<Node>, Vec<Finding>, Vec<Finding>) {
+    let roots = language::of(db, unit).roots(db, unit);
+    let exported = exported(db, unit, &roots);
+    let (needed, mut walk) = examine(db, unit, &exported);
+    (exported, [roots.findings.clone(), needed].concat(), walk.reach_from(&function_nodes(&roots.device_functions)))
+}
+
+fn with_file_diagnostics(db: &Database, unit: Unit, findings: Vec<Finding>) -> Vec<Diagnostic> {
+    Placer::new(db, unit).diagnostics(language::of(db, unit).diagnostics(db, unit), findings)
+}
+
+pub(crate) fn check(db: &Database, unit: Unit) -> Vec<Diagnostic> {
+    let (_, needed, unneeded) = examine_unit(db, unit);
+    with_file_diagnostics(db, unit, [needed, unneeded].concat())
+}
+
+pub(crate) fn build(db: &Database, unit: Unit) -> Build {
+    let (roots, mut findings, unneeded) = examine_unit(db, unit);
+    // An error is one wherever it is, but unsupported code that the module does not need costs nothing.
+    findings.extend(unneeded.into_iter().filter(|finding| !finding.code.is_unsupported()));
+    build_module(db, unit, &roots, findings)
+}
+
+fn build_module(db: &Database, unit: Unit, roots: &[Node], findings: Vec<Finding>) -> Build {
+    let diagnostics = with_file_diagnostics(db, unit, findings);
+    if diagnostics.iter().any(Diagnostic::blocks_output) {
+        return Build { ptx: None, diagnostics };
+    }
+    let mut placer = Placer::new(db, unit);
+    let (module, faults) = link::link(db, unit, roots);
+    let ptx = faults.is_empty().then(|| {
+        let module = ptxlens_emit::emit_module(&module, unit.options(db), &mut |site| placer.line(site));
+        Ptx { map: placer.map(&module.sites), text: module.text }
+    });
+    Build { ptx, diagnostics: placer.diagnostics(diagnostics, faults) }
+}
+
+/// The roots, and each function with a body that they lead to, which takes in the instantiations of templates.
+fn all_functions(db: &Database, unit: Unit) -> Vec<Symbol> {
+    let roots = language::of(db, unit).roots(db, unit);
+    let mut functions = [&roots.kernels[..], &roots.device_functions].concat();
+    let mut walk = Walk::new(db, unit, Stage::Lowered);
+    walk.reach_from(&function_nodes(&functions));
+    let mut seen: FxHashSet<Symbol> = functions.iter().copied().collect();
+    functions.extend(walk.functions.into_iter().filter(|&symbol| seen.insert(symbol)));
+    functions
+}
+
+/// Whether `wanted` is the source's name for a function, with or without its namespaces and template arguments.
+fn is_called(display_name: &str, wanted: &str) -> bool {
+    let [full, wanted] = [display_name, wanted].map(|name| name.replace(' ', ""));
+    let mut depth = 0;
+    let mut bare = full.clone();
+    bare.retain(|c| {
+        depth += i32::from(c == '<') - i32::from(c == '>');
+        depth == 0 && c != '>'
+    });
+    [full, bare]
+        .iter()
+        .any(|name| name.strip_suffix(&wanted).is_some_and(|rest| rest.is_empty() || rest.ends_with("::")))
+}
+
+pub(crate) fn build_function(db: &Database, unit: Unit, name: &str) -> Result<Build, Error> {
+    let front_end = language::of(db, unit);
+    let roots = front_end.roots(db, unit);
+    let mut chosen: Vec<Symbol> = roots.kernels.iter().copied().filter(|kernel| kernel.name == name).collect();
+    if chosen.is_empty() {
+        chosen = all_functions(db, unit);
+        chosen.retain(|&symbol| symbol.name == name || is_called(&front_end.display_name(db, unit, symbol), name));
+    }
+    if chosen.is_empty() {
+        // The function may be there, in code that could not be read.
+        let diagnostics = with_file_diagnostics(db, unit, roots.findings.clone());
+        let is_hidden = diagnostics.iter().any(Diagnostic::blocks_output);
+        return if is_hidden { Ok(Build { ptx: None, diagnostics }) } else { Err(Error::NoSuchFunction(name.into())) };
+    }
+    let chosen = function_nodes(&chosen);
+    Ok(build_module(db, unit, &chosen, examine(db, unit, &chosen).0))
+}
+
+pub(crate) fn functions_at(db: &Database, unit: Unit, offset: u32, limit: usize) -> Option<NamedFunctions> {
+    let (front_end, path) = (language::of(db, unit), unit.file(db).path(db));
+    let (name, mut symbols) = front_end.functions_at(db, unit, path, offset)?;
+    if symbols.is_empty() {
+        symbols = all_functions(db, unit);
+        symbols.retain(|&symbol| front_end.is_defined_at(db, unit, symbol, path, offset));
+    }
+    let shown = &symbols[..symbols.len().min(limit)];
+    let functions = db.map_in_parallel(shown, |db, &symbol| {
+        (front_end.display_name(db, unit, symbol), build_alone(db, unit, symbol))
+    });
+    Some(NamedFunctions { name, omitted: symbols.len() - functions.len(), functions })
+}
+
+fn build_alone(db: &Database, unit: Unit, symbol: Symbol) -> Build {
+    let (mut findings, _) = examine(db, unit, &[Node::Function(symbol)]);
+    let is_sound = !findings.iter().any(Finding::blocks_output);
+    let function = is_sound.then(|| queries::ptx(db, Item::new(db, unit, symbol)).as_ref()).flatten();
+    let faults = function.map(|function| link::target_faults(function, unit.options(db))).unwrap_or_default();
+    let mut placer = Placer::new(db, unit);
+    let ptx = function
+        .filter(|_| faults.is_empty())
+        .map(|function| Ptx { text: function.text.clone(), map: placer.map(&function.sites) });
+    findings.extend(faults);
+    Build { ptx, diagnostics: placer.diagnostics(Vec::new(), findings) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_called;
+
+    #[test]
+    fn a_function_is_found_by_any_tail_of_its_name() {
+        let name = "ops::Sum<float, 4>::run<ns::T>";
+        assert!(["run", "Sum::run", "ops::Sum<float,4>::run<ns::T>"].iter().all(|wanted| is_called(name, wanted)));
+        assert!(["un", "Sum", "T", "run<int>"].iter().all(|wanted| !is_called(name, wanted)));
+    }
+}

@@ -1,0 +1,204 @@
+//! The flags, in ptxlens's spelling and in nvcc's.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use ptxlens_analysis::{Arch, MacroFlag, PtxVersion, parse_arch, parse_version};
+
+use crate::Failure;
+use crate::settings::{Backend, Host, Settings, parse_standard};
+
+/// Compiles CUDA C++ to PTX with no CUDA toolkit, and shows it in your editor
+#[derive(Parser)]
+#[command(name = "ptxlens", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Compile files to PTX
+    #[command(args_override_self = true)]
+    Build(Build),
+    /// Report what is wrong with files, and write nothing
+    #[command(args_override_self = true)]
+    Check(Check),
+    /// Run the language server on standard input and output
+    #[command(args_override_self = true)]
+    Lsp(Lsp),
+}
+
+#[derive(Args)]
+pub struct Build {
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Where to write the module: a file, `-` for standard output, or a folder [default: NAME.ptx]
+    #[arg(short, long, alias = "output-file", value_name = "PATH")]
+    pub output: Option<PathBuf>,
+    /// The folder to write each NAME.ptx in
+    #[arg(long, alias = "odir", value_name = "DIR", conflicts_with = "output")]
+    pub output_directory: Option<PathBuf>,
+    /// Which compiler to use [default: auto]
+    #[arg(long)]
+    backend: Option<Backend>,
+    /// Emit only this function and what it needs
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Files, or folders to search for .cu files
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[arg(long, default_value = "human")]
+    pub format: Format,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Human,
+    Json,
+    Sarif,
+}
+
+#[derive(Args)]
+pub struct Lsp {
+    /// Some clients pass this, and it is the only transport
+    #[arg(long, hide = true)]
+    stdio: bool,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Compilation")]
+struct Shared {
+    /// The target, from sm_20 on [default: sm_80]
+    #[arg(long, alias = "gpu-architecture", value_parser = parse_arch)]
+    arch: Option<Arch>,
+    #[arg(long, alias = "generate-code", hide = true, value_parser = parse_gencode)]
+    gencode: Vec<Arch>,
+    /// The PTX version [default: the lowest that the target and the code allow]
+    #[arg(long, value_name = "VERSION", value_parser = parse_version)]
+    ptx_version: Option<PtxVersion>,
+    /// Search this folder for included files
+    #[arg(short = 'I', long = "include-path", alias = "isystem", value_name = "DIR")]
+    include: Vec<PathBuf>,
+    /// Define a macro
+    #[arg(short = 'D', long = "define-macro", value_name = "NAME[=VALUE]")]
+    define: Vec<String>,
+    /// Undefine a macro
+    #[arg(short = 'U', long = "undefine-macro", value_name = "NAME")]
+    undefine: Vec<String>,
+    /// The host whose data model the kernels share [default: this one's]
+    #[arg(long, value_name = "HOST")]
+    host_abi: Option<Host>,
+    /// The C++ standard [default: c++17]
+    #[arg(long, value_parser = parse_standard)]
+    std: Option<u8>,
+    /// Approximate math functions and division, and flush float subnormals to zero
+    #[arg(long = "use_fast_math", alias = "use-fast-math")]
+    fast_math: bool,
+    /// Fuse multiplications and additions [default: true]
+    #[arg(long, value_name = "BOOL")]
+    fmad: Option<bool>,
+    /// Let device code call constexpr host functions
+    #[arg(long)]
+    expt_relaxed_constexpr: bool,
+    /// Emit visible device functions, and allow undefined ones [default: false]
+    #[arg(long, alias = "relocatable-device-code", value_name = "BOOL")]
+    rdc: Option<bool>,
+    /// Write .file and .loc directives
+    #[arg(long, alias = "generate-line-info")]
+    lineinfo: bool,
+    #[command(flatten)]
+    _ignored: Ignored,
+}
+
+/// nvcc's flags that do not change the PTX, so that a build's command line works as it is.
+#[derive(Args)]
+struct Ignored {
+    #[arg(long = "ptx", hide = true, short = 'w', short_alias = 'g', aliases = IGNORED_SWITCHES, action = clap::ArgAction::Count)]
+    _switches: u8,
+    #[arg(long = "optimize", hide = true, short = 'O', aliases = IGNORED_WITH_VALUE, allow_hyphen_values = true)]
+    _values: Vec<OsString>,
+    #[arg(short = 'x', hide = true, value_parser = ["cu"])]
+    _language: Option<String>,
+}
+
+const IGNORED_SWITCHES: [&str; 5] =
+    ["m64", "expt-extended-lambda", "extended-lambda", "Wno-deprecated-gpu-targets", "allow-unsupported-compiler"];
+const IGNORED_WITH_VALUE: [&str; 8] =
+    ["Xcompiler", "compiler-options", "Xptxas", "ptxas-options", "ccbin", "compiler-bindir", "default-stream", "code"];
+
+/// Reads `arch=compute_80,code=sm_80`.
+fn parse_gencode(text: &str) -> Result<Arch, String> {
+    parse_arch(text.split(',').find_map(|part| part.strip_prefix("arch=")).ok_or("it has no `arch=`")?)
+}
+
+/// nvcc writes long flags with one dash, as in `-arch=sm_80`. This gives them a second.
+fn with_two_dashes(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let command = Build::augment_args(clap::Command::new("build"));
+    let names = command
+        .get_arguments()
+        .flat_map(|flag| flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default()));
+    // `-output` is `-o utput`.
+    let names: Vec<&str> = names.filter(|&name| name != "output").collect();
+    let mut has_flags = true;
+    let respell = |argument: OsString| {
+        has_flags &= argument != "--";
+        let name = argument.to_str().and_then(|text| text.strip_prefix('-')?.split('=').next());
+        if has_flags && name.is_some_and(|name| names.contains(&name)) {
+            ["-".into(), argument].into_iter().collect()
+        } else {
+            argument
+        }
+    };
+    arguments.map(respell).collect()
+}
+
+/// Exits if the flags cannot be read, or ask for help.
+pub fn parse() -> Result<(Command, Settings), Failure> {
+    let matches = Arguments::command().get_matches_from(with_two_dashes(std::env::args_os()));
+    let command = Arguments::from_arg_matches(&matches)?.command;
+    let (shared, backend) = match &command {
+        Command::Build(build) => (&build.shared, build.backend),
+        Command::Check(Check { shared, .. }) | Command::Lsp(Lsp { shared, .. }) => (shared, None),
+    };
+    let settings = shared.settings(matches.subcommand().map_or(&matches, |(_, own)| own))?;
+    Ok((command, Settings { backend, ..settings }))
+}
+
+impl Shared {
+    fn settings(&self, matches: &ArgMatches) -> Result<Settings, Failure> {
+        let arch = self.arch.or(self.gencode.first().copied());
+        if self.gencode.iter().any(|&other| Some(other) != arch) {
+            return Err("a module has one target, but `-gencode` names more than one".into());
+        }
+        let positions = |id| matches.indices_of(id).into_iter().flatten();
+        let mut macros: Vec<_> = positions("define").zip(self.define.iter().cloned().map(MacroFlag::Define)).collect();
+        macros.extend(positions("undefine").zip(self.undefine.iter().cloned().map(MacroFlag::Undefine)));
+        macros.sort_by_key(|&(position, _)| position);
+        Ok(Settings {
+            arch,
+            ptx_version: self.ptx_version,
+            host_abi: self.host_abi,
+            include: self.include.clone(),
+            macro_flags: macros.into_iter().map(|(_, flag)| flag).collect(),
+            std: self.std,
+            fast_math: self.fast_math.then_some(true),
+            fmad: self.fmad,
+            relaxed_constexpr: self.expt_relaxed_constexpr.then_some(true),
+            rdc: self.rdc,
+            lineinfo: self.lineinfo.then_some(true),
+            ..Settings::default()
+        })
+    }
+}

@@ -1,0 +1,54 @@
+//! The command line. `docs/cli.md` describes it.
+
+mod arguments;
+mod build;
+mod check;
+mod human;
+mod machine;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use crate::Failure;
+use arguments::Command;
+
+/// The exit status. Of several files, the worst decides.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Clean = 0,
+    FaultyCode = 1,
+    Failed = 2,
+}
+
+pub fn run() -> ExitCode {
+    let status = match arguments::parse() {
+        Ok((Command::Build(arguments), settings)) => build::run(&arguments, &settings),
+        Ok((Command::Check(arguments), settings)) => check::run(&arguments, &settings),
+        Ok((Command::Lsp(_), settings)) => crate::lsp::serve(settings)
+            .map(|was_shut_down| if was_shut_down { Status::Clean } else { Status::FaultyCode }),
+        Err(failure) => Err(failure),
+    };
+    ExitCode::from(status.unwrap_or_else(report_failure) as u8)
+}
+
+fn report_failure(failure: Failure) -> Status {
+    human::error(failure.to_string().trim_end());
+    Status::Failed
+}
+
+/// A reader that has seen enough, such as `head`, is no failure.
+fn print(text: &str) -> Result<(), Failure> {
+    let mut out = io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write the output: {error}").into())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A path as it is shown: from the working folder, if it is inside that.
+fn shown(path: &Path) -> PathBuf {
+    std::env::current_dir().ok().and_then(|folder| path.strip_prefix(folder).ok()).unwrap_or(path).into()
+}

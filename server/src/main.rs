@@ -1,0 +1,38 @@
+//! The `ptxlens` program: the command line and the language server.
+
+mod backend;
+mod cli;
+mod lsp;
+mod output;
+mod settings;
+mod sources;
+mod vendor;
+
+use std::process::ExitCode;
+
+use ptxlens_analysis::Compiler;
+
+/// The compiler makes and drops many small objects on several threads.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Bad usage, or a failure to read or write, in words for the user.
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+
+fn main() -> ExitCode {
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report_panic(panic);
+        anstream::eprintln!("This is a bug in ptxlens, not in your code. Please report it, with the file if you can.");
+    }));
+    cli::run()
+}
+
+/// With `PTXLENS_LOG=queries`, it names each query that it runs on standard error.
+fn new_compiler() -> Compiler {
+    if std::env::var_os("PTXLENS_LOG").is_some_and(|topic| topic == "queries") {
+        Compiler::with_query_log(|query| anstream::eprintln!("query: {query}"))
+    } else {
+        Compiler::new()
+    }
+}

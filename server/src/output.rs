@@ -1,0 +1,35 @@
+//! Writes modules to disk.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::Failure;
+
+/// `NAME.ptx`, for the source `NAME.cu`.
+pub fn module_name(source: &Path) -> PathBuf {
+    Path::new(source.file_name().unwrap_or_default()).with_extension("ptx")
+}
+
+/// Replaces the file in one step, so that a reader sees the old module or the new one. It refuses to replace an input.
+pub fn write_module(path: &Path, text: &str, inputs: &[PathBuf]) -> Result<(), Failure> {
+    if path.is_file() && inputs.iter().any(|input| same_file::is_same_file(input, path).unwrap_or(false)) {
+        return Err(format!("{} is an input, so it is not overwritten", path.display()).into());
+    }
+    replace(path, text).map_err(|error| format!("cannot write {}: {error}", path.display()).into())
+}
+
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    // A device such as /dev/null is written to, and a link is written through: neither is replaced.
+    if path.exists() && !path.is_file() {
+        return std::fs::write(path, text);
+    }
+    let path = dunce::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    std::fs::create_dir_all(folder)?;
+    // Unlike tempfile's own files, this one gets the permissions that any new file gets.
+    let mut file =
+        tempfile::Builder::new().prefix(".ptxlens").make_in(folder, |path| std::fs::File::create_new(path))?;
+    file.write_all(text.as_bytes())?;
+    file.persist(&path)?;
+    Ok(())
+}
