@@ -111,7 +111,7 @@ impl Twins {
             Op::Atomic(atomic) => {
                 (&mut atomic.space, known.filter(|space| matches!(space, Space::Global | Space::Shared)))
             }
-            Op::ToSpace(space) if exact == Some(*space) => return self.twins[address],
+            Op::ToSpace(space) if exact == Some(*space) => return self.twins[address].filter(|&twin| twin != value),
             &mut Op::IsSpace(space) => {
                 let holds = exact.filter(|&exact| exact != Space::Param)? == space;
                 return Some(cursor.function.constant(Type::I1, holds.into()));

@@ -13,7 +13,9 @@ pub(super) struct Aliases {
 
 impl Aliases {
     pub fn set(&mut self, from: Value, to: Value) {
-        self.targets[from] = Some(self.resolve(to));
+        let to = self.resolve(to);
+        assert_ne!(from, to, "a value is replaced by itself");
+        self.targets[from] = Some(to);
     }
 
     pub fn resolve(&self, mut value: Value) -> Value {
