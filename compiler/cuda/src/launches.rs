@@ -1,0 +1,250 @@
+//! The kernel templates that host code instantiates.
+//!
+//! Only host code that could lead to a kernel template is read, which is decided by name. Such code is read
+//! tolerantly; but where a part that could not be read mentions one of those names, an instance may be missing, and
+//! the module is unsupported.
+
+use std::ops::Range;
+
+use ptxlens_source::{Code, Finding, Name};
+use rustc_hash::FxHashSet;
+
+use crate::lex::Token;
+use crate::model::{Arg, Expr, ExprKind, Item, Scope, Type, flatten};
+use crate::outline::{self, Decl, DeclKind, Flags, Parent, names};
+use crate::parse::{HostReading, Parser};
+use crate::preprocess::preprocessed;
+use crate::roots::Concrete;
+use crate::sema::{Res, Sema};
+
+const MOST_HOST_INSTANCES: usize = 200_000;
+
+struct Search<'db> {
+    cx: Sema<'db>,
+    /// Kernel templates, and the host templates that can reach one.
+    launchers: FxHashSet<Name>,
+    /// Closures whose bodies mention a launcher.
+    closures: FxHashSet<Item>,
+    seen: FxHashSet<Item>,
+    pending: Vec<Item>,
+    kernels: Vec<Item>,
+    findings: Vec<Finding>,
+}
+
+pub fn launched_kernels<'db>(cx: Sema<'db>, declarations: &[Concrete<'db>]) -> (Vec<Item>, Vec<Finding>) {
+    let (closures, seen, pending, kernels, findings) = Default::default();
+    let mut search = Search { cx, launchers: launcher_names(cx), closures, seen, pending, kernels, findings };
+    if search.launchers.is_empty() {
+        return Default::default();
+    }
+    for &concrete in declarations {
+        let cx = cx.at(concrete.decl.name_site());
+        if search.start_from(concrete).is_err() {
+            search.findings.push(unfollowed(cx, concrete.decl.id.name));
+        }
+        while let Some(function) = search.pending.pop() {
+            if search.seen.len() > MOST_HOST_INSTANCES || search.read(function).is_err() {
+                search.findings.push(unfollowed(cx.at(cx.decl(function.decl).name_site()), function.name()));
+                return (search.kernels, search.findings);
+            }
+        }
+    }
+    (search.kernels, search.findings)
+}
+
+fn unfollowed(cx: Sema<'_>, name: Name) -> Finding {
+    let message = format!(
+        "cannot tell which kernels `{name}` instantiates here; instantiate them explicitly where it does not depend on unread code"
+    );
+    Finding::new(Code::UnsupportedInstantiation, cx.site, message)
+}
+
+fn launcher_names(cx: Sema<'_>) -> FxHashSet<Name> {
+    let (outline, tokens) = (outline::outline(cx.db, cx.unit), &preprocessed(cx.db, cx.unit).tokens);
+    let classes_around = |decl: &Decl| {
+        let enclosing = |id: &outline::DeclId| if let Parent::Member(class) = id.parent { Some(class) } else { None };
+        std::iter::successors(enclosing(&decl.id), enclosing).map(|class| cx.decl(class)).collect::<Vec<_>>()
+    };
+    let is_generic = |decl: &Decl| {
+        decl.templates.iter().any(|params| !params.is_empty())
+            || classes_around(decl).iter().any(|class| class.is_template())
+    };
+    let users = outline
+        .entries
+        .iter()
+        .filter(|entry| !entry.decl.builtin && matches!(entry.decl.kind, DeclKind::Function | DeclKind::Variable));
+    let (kernels, mut others): (Vec<_>, Vec<_>) =
+        users.filter(|entry| is_generic(&entry.decl)).partition(|entry| entry.decl.is(Flags::GLOBAL));
+    let mut launchers: FxHashSet<Name> = kernels.iter().map(|entry| entry.decl.id.name).collect();
+    others.retain(|entry| is_for_host(&entry.decl) && !launchers.is_empty());
+    loop {
+        let reaching: Vec<_> =
+            others.extract_if(.., |entry| mention(&launchers, &tokens[entry.tokens.clone()]).is_some()).collect();
+        if reaching.is_empty() {
+            return launchers;
+        }
+        for decl in reaching.into_iter().map(|entry| &entry.decl) {
+            launchers.insert(decl.id.name);
+            // A constructor or an operator is used without its name.
+            if decl.id.name.starts_with('<') || decl.id.name.starts_with("operator") {
+                launchers.extend(classes_around(decl).first().map(|class| class.id.name));
+                launchers.extend(
+                    decl.head.get(decl.qualifier).filter(|_| decl.is(Flags::QUALIFIED)).map(|class| class.text),
+                );
+            }
+        }
+    }
+}
+
+fn is_for_host(decl: &Decl) -> bool {
+    decl.is(Flags::HOST) || !decl.is(Flags::DEVICE | Flags::GLOBAL)
+}
+
+/// The position of the first of `names` among `tokens`.
+fn mention(names: &FxHashSet<Name>, tokens: &[Token]) -> Option<usize> {
+    tokens.iter().position(|token| names.contains(&token.text))
+}
+
+impl<'db> Search<'db> {
+    fn tokens(&self, decl: &Decl) -> &'db [Token] {
+        outline::all_tokens(self.cx.db, self.cx.unit, decl.id)
+    }
+
+    fn start_from(&mut self, concrete: Concrete<'db>) -> Res<()> {
+        let (decl, cx) = (concrete.decl, self.cx);
+        let is_instantiation = decl.is(Flags::INSTANTIATION) && !decl.is(Flags::EXTERN);
+        if decl.kind == DeclKind::Class && is_instantiation {
+            let members = cx.members_of_kind(concrete.item(cx)?, DeclKind::Function)?;
+            members
+                .into_iter()
+                .filter(|member| !cx.decl(member.decl).is_template())
+                .for_each(|member| self.reach(member));
+            return Ok(());
+        }
+        let after_name = self.tokens(decl).get(decl.name_at + usize::from(!is_instantiation)..).unwrap_or_default();
+        if !is_for_host(decl)
+            || !decl.is(Flags::DEFINED) && !is_instantiation
+            || mention(&self.launchers, after_name).is_none()
+        {
+            return Ok(());
+        }
+        match decl.kind {
+            DeclKind::Function => match concrete.item(cx) {
+                Ok(function) => self.reach(function),
+                // Its signature cannot be matched to a declaration, but its body can still be read.
+                Err(_) if decl.is(Flags::DEFINED) && !decl.is(Flags::ELABORATION) => {
+                    self.reach(Item::new(decl.id, concrete.scope))
+                }
+                Err(failure) => return Err(failure),
+            },
+            DeclKind::Variable | DeclKind::Field => {
+                let mut parser = Parser::new(cx, decl, concrete.scope);
+                let declared = parser.object_declarator()?.ty;
+                let (ty, init) = parser.initializer(declared)?;
+                if cx.is_closure(ty) {
+                    return cx.unsupported("a lambda outside functions that launches kernels");
+                }
+                init.walk(&mut |expr| self.visit(expr));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn reach(&mut self, function: Item) {
+        if self.seen.insert(function) {
+            self.pending.push(function);
+        }
+    }
+
+    fn visit(&mut self, expr: &Expr) {
+        if let ExprKind::Function(function) | ExprKind::Construct { constructor: function, .. } = *expr.kind {
+            self.reach(function);
+        }
+        if let Some(class) = expr.ty.as_class().filter(|class| self.launchers.contains(&class.name())) {
+            self.cx
+                .own_members(class, names::destructor())
+                .into_iter()
+                .flatten()
+                .for_each(|&destructor| self.reach(destructor));
+        }
+    }
+
+    /// Whether code that is handed `arg` can launch through it without naming a launcher.
+    fn carries_launcher(&self, arg: Arg) -> bool {
+        match arg {
+            Arg::Type(ty) if let Some(class) = ty.as_class() => {
+                self.closures.contains(&class)
+                    || self.launchers.contains(&class.name())
+                    || flatten(class.arg_list()).into_iter().any(|arg| self.carries_launcher(arg))
+            }
+            Arg::Template(item) => self.launchers.contains(&item.name()),
+            _ => arg.parts().into_iter().any(|part| self.carries_launcher(part)),
+        }
+    }
+
+    fn read(&mut self, function: Item) -> Res<()> {
+        let cx = self.cx;
+        let declarations = cx.declarations(function)?;
+        for arg in flatten(function.arg_list()) {
+            if let Arg::Address(_, item) = arg
+                && cx.decl(item.decl).kind == DeclKind::Function
+            {
+                self.reach(item);
+            }
+        }
+        if declarations.flags.contains(Flags::GLOBAL) {
+            self.kernels.extend(function.is_instantiated().then_some(function));
+            return Ok(());
+        }
+        let Some(definition) = &declarations.definition else { return Ok(()) };
+        let decl = cx.decl(definition.decl);
+        let tokens = self.tokens(decl);
+        let context = flatten(function.arg_list())
+            .into_iter()
+            .chain(function.owner().map(|class| Arg::Type(Type::of_class(class))));
+        let is_handed_launcher = context.into_iter().any(|arg| self.carries_launcher(arg));
+        if !is_for_host(decl) || !is_handed_launcher && mention(&self.launchers, &tokens[decl.name_at + 1..]).is_none()
+        {
+            return Ok(());
+        }
+        let reading = Parser::of_body(cx, function, definition).host_reading();
+        let suspects = self.suspects(function, tokens, &reading);
+        for (closure, range) in &reading.closures {
+            if mention(&suspects, &tokens[range.clone()]).is_some() {
+                self.closures.insert(*closure);
+                let operators = cx.own_members(*closure, names::operator("()"))?.iter();
+                operators
+                    .filter(|operator| !cx.decl(operator.decl).is_template())
+                    .for_each(|&operator| self.reach(operator));
+            }
+        }
+        reading.statements.iter().for_each(|statement| statement.walk(&mut |expr| self.visit(expr)));
+        for Range { start, end } in reading.unread {
+            if let Some(offset) = mention(&suspects, &tokens[start..end]) {
+                let at = start + offset;
+                let finding = unfollowed(cx.at(decl.site(at, at + 1)), tokens[at].text);
+                self.findings.extend((!self.findings.contains(&finding)).then_some(finding));
+            }
+        }
+        Ok(())
+    }
+
+    /// The launchers, and this function's own names for things that carry one.
+    fn suspects(&self, function: Item, tokens: &[Token], reading: &HostReading) -> FxHashSet<Name> {
+        let mut suspects = self.launchers.clone();
+        let decl = self.cx.decl(function.decl);
+        let carried = decl.params().iter().zip(function.arg_list()).filter(|&(_, &arg)| self.carries_launcher(arg));
+        suspects.extend(carried.map(|(param, _)| param.name));
+        if let Some(Scope::Frame(frame)) = function.owner().map(|closure| closure.scope) {
+            let captured = frame.bindings.iter().filter(|(_, binding)| matches!(binding, crate::model::Binding::Capture { ty, .. } if self.carries_launcher(Arg::Type(*ty))));
+            suspects.extend(captured.map(|&(name, _)| name));
+        }
+        for (name, ty, declaration) in &reading.variables {
+            let is_launching_lambda =
+                self.cx.is_closure(ty.referent()) && mention(&suspects, &tokens[declaration.clone()]).is_some();
+            suspects.extend((is_launching_lambda || self.carries_launcher(Arg::Type(*ty))).then_some(*name));
+        }
+        suspects
+    }
+}

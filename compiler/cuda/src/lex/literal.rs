@@ -1,0 +1,155 @@
+//! The values of number, character and string tokens.
+
+#[derive(Debug, PartialEq)]
+pub enum Number {
+    Integer {
+        value: u64,
+        decimal: bool,
+        unsigned: bool,
+        longs: u8,
+    },
+    Float(f32),
+    Double(f64),
+    LongDouble(f64),
+    /// Has a suffix that starts with an underscore.
+    UserDefined,
+}
+
+pub fn number(spelling: &str) -> Result<Number, String> {
+    if spelling.contains('_') {
+        return Ok(Number::UserDefined);
+    }
+    let text = spelling.replace('\'', "").to_ascii_lowercase();
+    let hexadecimal = text.starts_with("0x");
+    let parsed = if text.contains(['.', if hexadecimal { 'p' } else { 'e' }]) {
+        floating(&text, hexadecimal)
+    } else {
+        integer(&text)
+    };
+    parsed.ok_or_else(|| format!("`{spelling}` is not a valid number, or is too large for any type"))
+}
+
+fn floating(text: &str, hexadecimal: bool) -> Option<Number> {
+    let double = |digits: &str| if hexadecimal { hexfloat2::parse::<f64>(digits).ok() } else { digits.parse().ok() };
+    if let Some(digits) = text.strip_suffix('f') {
+        // A decimal is read straight to `float`: going through `double` would round twice.
+        if hexadecimal { double(digits).map(|value| value as f32) } else { digits.parse().ok() }.map(Number::Float)
+    } else if let Some(digits) = text.strip_suffix('l') {
+        double(digits).map(Number::LongDouble)
+    } else {
+        double(text).map(Number::Double)
+    }
+}
+
+fn integer(text: &str) -> Option<Number> {
+    let digits = text.trim_end_matches(['u', 'l']);
+    let (unsigned, longs) = match &text[digits.len()..] {
+        "" => (false, 0),
+        "l" => (false, 1),
+        "ll" => (false, 2),
+        "u" => (true, 0),
+        "ul" | "lu" => (true, 1),
+        "ull" | "llu" => (true, 2),
+        _ => return None,
+    };
+    let (digits, radix) = match digits.as_bytes() {
+        [b'0', b'x', ..] => (&digits[2..], 16),
+        [b'0', b'b', ..] => (&digits[2..], 2),
+        [b'0', _, ..] => (&digits[1..], 8),
+        _ => (digits, 10),
+    };
+    let value = u64::from_str_radix(digits, radix).ok()?;
+    Some(Number::Integer { value, decimal: radix == 10, unsigned, longs })
+}
+
+/// The bytes of a string or character literal, without a terminator. `None` for wide literals.
+pub fn narrow_bytes(spelling: &str) -> Option<Vec<u8>> {
+    let (prefix, quoted) = spelling.split_at(spelling.find(['"', '\''])?);
+    let body = &quoted[1..quoted.len() - 1];
+    match prefix {
+        "" | "u8" => Some(unescape(body)),
+        "R" | "u8R" => {
+            let delimiter = body.find('(')? + 1;
+            Some(body[delimiter..body.len() - delimiter].replace("\r\n", "\n").into_bytes())
+        }
+        _ => None,
+    }
+}
+
+/// The value of a narrow character literal: one `char`, or several packed into an `int`.
+pub fn character_value(bytes: &[u8]) -> i64 {
+    match bytes {
+        [byte] => i64::from(*byte as i8),
+        _ => i64::from(bytes.iter().fold(0i32, |value, &byte| value << 8 | i32::from(byte))),
+    }
+}
+
+fn unescape(body: &str) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(body.len());
+    let mut rest = body;
+    while let Some((plain, escape)) = rest.split_once('\\') {
+        bytes.extend_from_slice(plain.as_bytes());
+        let Some(letter) = escape.chars().next() else { return bytes };
+        rest = &escape[letter.len_utf8()..];
+        let mut push_character = |character: char| bytes.extend(character.encode_utf8(&mut [0; 4]).bytes());
+        match letter {
+            'u' | 'U' => {
+                let code = take_digits(&mut rest, 16, if letter == 'u' { 4 } else { 8 });
+                push_character(char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER));
+            }
+            'n' => push_character('\n'),
+            't' => push_character('\t'),
+            'r' => push_character('\r'),
+            'a' => push_character('\x07'),
+            'b' => push_character('\x08'),
+            'e' => push_character('\x1b'),
+            'f' => push_character('\x0c'),
+            'v' => push_character('\x0b'),
+            'x' => bytes.push(take_digits(&mut rest, 16, usize::MAX) as u8),
+            '0'..='7' => {
+                rest = escape;
+                bytes.push(take_digits(&mut rest, 8, 3) as u8);
+            }
+            _ => push_character(letter),
+        }
+    }
+    bytes.extend_from_slice(rest.as_bytes());
+    bytes
+}
+
+fn take_digits(text: &mut &str, radix: u32, most: usize) -> u32 {
+    let digits = text.chars().take(most).map_while(|character| character.to_digit(radix));
+    let (count, value) =
+        digits.fold((0, 0u32), |(count, value), digit| (count + 1, value.wrapping_mul(radix).wrapping_add(digit)));
+    *text = &text[count..];
+    value
+}
+
+/// `text` as a string literal.
+pub fn quote(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_numbers() {
+        assert_eq!(number("0xFFuLL"), Ok(Number::Integer { value: 255, decimal: false, unsigned: true, longs: 2 }));
+        assert_eq!(number("017"), Ok(Number::Integer { value: 15, decimal: false, unsigned: false, longs: 0 }));
+        assert_eq!(number("0x1.8p-1f"), Ok(Number::Float(0.75)));
+        assert_eq!(number("0x1p-1074"), Ok(Number::Double(f64::from_bits(1))));
+        assert_eq!(number("0x1.00000000000008000001p0"), Ok(Number::Double(1.0 + f64::EPSILON)));
+        assert_eq!(number("1.e2"), Ok(Number::Double(100.0)));
+        assert!(number("09").is_err());
+        assert!(number("18446744073709551616").is_err());
+    }
+
+    #[test]
+    fn reads_escapes() {
+        assert_eq!(narrow_bytes(r#""a\n\x41\1018\u00e9\"""#).unwrap(), "a\nAA8é\"".as_bytes());
+        assert_eq!(narrow_bytes("R\"x(\\n\r\n)x\"").unwrap(), b"\\n\n");
+        assert_eq!(character_value(&narrow_bytes(r"'\xff'").unwrap()), -1);
+    }
+}

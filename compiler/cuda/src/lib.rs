@@ -1,0 +1,75 @@
+//! The CUDA C++ front end. `docs/architecture.md` follows a kernel through it.
+//!
+//! This crate is internal to ptxlens. Programs should depend on `ptxlens-analysis`.
+
+mod launches;
+mod lex;
+mod lower;
+mod mangle;
+mod model;
+mod outline;
+mod parse;
+mod positions;
+mod preprocess;
+mod roots;
+mod sema;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ptxlens_ir::{FrontEnd, Lowered, LoweredGlobal, Roots, Symbol};
+use ptxlens_source::{Db, Diagnostic, Finding, Location, Site, Span, Unit};
+
+use model::Item;
+use sema::Sema;
+
+pub struct Cuda;
+
+impl FrontEnd for Cuda {
+    fn roots(&self, db: &dyn Db, unit: Unit) -> Arc<Roots> {
+        roots::roots(db, unit)
+    }
+
+    fn diagnostics(&self, db: &dyn Db, unit: Unit) -> Vec<Diagnostic> {
+        positions::file_diagnostics(Sema::new(db, unit))
+    }
+
+    fn function(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> Arc<Lowered> {
+        Item::from_handle(symbol.handle).map(|function| lower::lowered(db, unit, function).clone()).unwrap_or_default()
+    }
+
+    fn global(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> Arc<LoweredGlobal> {
+        let cx = Sema::new(db, unit);
+        let cx = Item::from_handle(symbol.handle).map_or(cx, |variable| cx.at(cx.decl(variable.decl).name_site()));
+        Arc::new(match cx.global(symbol) {
+            Ok(global) => LoweredGlobal { global: Some(global), findings: Vec::new() },
+            Err(failure) => LoweredGlobal { global: None, findings: vec![Finding::clone(&failure)] },
+        })
+    }
+
+    fn locate(&self, db: &dyn Db, unit: Unit, site: Site) -> Option<Location> {
+        positions::locate(Sema::new(db, unit), site)
+    }
+
+    fn functions_at(&self, db: &dyn Db, unit: Unit, path: &Path, offset: u32) -> Option<(Span, Vec<Symbol>)> {
+        positions::functions_at(Sema::new(db, unit), path, offset)
+    }
+
+    fn is_defined_at(&self, db: &dyn Db, unit: Unit, symbol: Symbol, path: &Path, offset: u32) -> bool {
+        Item::from_handle(symbol.handle)
+            .is_some_and(|function| positions::is_defined_at(Sema::new(db, unit), function, path, offset))
+    }
+
+    fn display_name(&self, _: &dyn Db, _: Unit, symbol: Symbol) -> String {
+        Item::from_handle(symbol.handle).map_or_else(|| symbol.name.to_string(), |item| item.to_string())
+    }
+
+    fn files(&self, db: &dyn Db, unit: Unit) -> Vec<PathBuf> {
+        preprocess::preprocessed(db, unit).user_files().map(|path| path.to_path_buf()).collect()
+    }
+}
+
+/// Runs a step of a recursion whose depth the user's code decides, on a new stack if this one is running out.
+fn with_stack<T>(step: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(1 << 20, 16 << 20, step)
+}

@@ -1,0 +1,154 @@
+//! Passing over names and expressions without types, which means guessing whether a `<` opens template arguments.
+//!
+//! The guess only finds where a declaration ends and what it names. The parser, which knows, reads the same tokens
+//! again before anything is compiled from them.
+
+use ptxlens_source::Name;
+use ustr::UstrSet;
+
+use super::cursor::{Cursor, is_qualifier, is_type_keyword};
+use super::skim::Skimmer;
+use super::{Decl, DeclKind, ParamKind, names};
+use crate::lex::TokenKind;
+
+/// What each name has been declared as so far, in any scope.
+#[derive(Default)]
+pub(super) struct KnownNames {
+    templates: UstrSet,
+    values: UstrSet,
+    pub types: UstrSet,
+    /// The template parameters in scope.
+    pub params: Vec<(Name, ParamKind)>,
+}
+
+impl KnownNames {
+    pub fn learn(&mut self, decl: &Decl) {
+        if decl.is_template() {
+            self.templates.insert(decl.id.name);
+        }
+        match decl.kind {
+            DeclKind::Class | DeclKind::Enum | DeclKind::Alias | DeclKind::Typedef => self.types.insert(decl.id.name),
+            DeclKind::Variable | DeclKind::Enumerator { .. } | DeclKind::Function => self.values.insert(decl.id.name),
+            _ => false,
+        };
+    }
+
+    fn param(&self, name: Name) -> Option<ParamKind> {
+        self.params.iter().rev().find(|(param, _)| *param == name).map(|&(_, kind)| kind)
+    }
+
+    pub fn is_value(&self, name: Name) -> bool {
+        match self.param(name) {
+            Some(kind) => kind == ParamKind::Value,
+            None => self.values.contains(&name) && !self.types.contains(&name),
+        }
+    }
+
+    /// Whether the `<` at the cursor opens arguments. `if_unknown` answers for a name that nothing declared.
+    fn opens_arguments(&self, cursor: Cursor<'_>, if_unknown: bool) -> bool {
+        let before = |back: usize| cursor.pos.checked_sub(back).map(|index| cursor.tokens[index]);
+        let Some(name) = before(1) else { return false };
+        if name.kind != TokenKind::Identifier {
+            return name.text.ends_with("_cast");
+        }
+        if before(2).is_some_and(|token| token.text == "template") {
+            return true;
+        }
+        match self.param(name.text) {
+            Some(kind) => kind == ParamKind::Template,
+            None => self.templates.contains(&name.text) || if_unknown && !self.values.contains(&name.text),
+        }
+    }
+}
+
+pub(super) struct Path {
+    /// The last component.
+    pub name: Name,
+    pub name_at: usize,
+    /// The component before the last.
+    pub owner: Option<Name>,
+    pub qualified: bool,
+    pub has_arguments: bool,
+}
+
+impl Skimmer<'_> {
+    /// Moves past the template arguments that open at the cursor, if they ever close.
+    pub(super) fn skip_arguments(&mut self) -> bool {
+        [true, false].into_iter().any(|if_unknown| {
+            let mut cursor = self.cursor;
+            cursor.bump();
+            let mut depth = 1;
+            while depth > 0 {
+                match cursor.peek() {
+                    "<" if self.known.opens_arguments(cursor, if_unknown) => depth += 1,
+                    ">" => depth -= 1,
+                    ";" | ")" | "]" | "}" | "" => return false,
+                    _ => {}
+                }
+                if !cursor.skip() {
+                    return false;
+                }
+            }
+            self.cursor = cursor;
+            true
+        })
+    }
+
+    /// Moves to the first of `ends` outside all brackets, or to the end of the declaration.
+    pub(super) fn skip_expression(&mut self, ends: &[&str]) {
+        while !matches!(self.cursor.peek(), ";" | ")" | "}" | "") && !ends.contains(&self.cursor.peek()) {
+            // Only a lambda has attributes inside an expression; elsewhere they start the next declaration.
+            if self.cursor.previous() != "]" && self.starts_device_declaration() && self.cursor.previous() != "::" {
+                return;
+            }
+            if !(self.cursor.at("<") && self.known.opens_arguments(self.cursor, true) && self.skip_arguments()) {
+                self.cursor.skip();
+            }
+        }
+    }
+
+    /// Reads a name in a place where every `<` after a component opens its arguments.
+    pub(super) fn qualified_name(&mut self) -> Option<Path> {
+        let mut qualified = self.cursor.eat("::");
+        let mut owner = None;
+        loop {
+            self.cursor.eat("template");
+            let name_at = self.cursor.pos;
+            let name = if self.cursor.eat("operator") {
+                let name = self.cursor.operator_name();
+                if name == names::conversion() {
+                    self.skip_conversion_type();
+                }
+                name
+            } else if self.cursor.eat("~") {
+                self.cursor.eat_identifier().map(|_| names::destructor())?
+            } else if self.cursor.eat("decltype") {
+                self.cursor.skip();
+                names::anonymous()
+            } else {
+                self.cursor.eat_identifier()?
+            };
+            let has_arguments = self.cursor.at("<") && self.skip_arguments();
+            if !self.cursor.at("::") || self.cursor.nth(1) == "*" {
+                return Some(Path { name, name_at, owner, qualified, has_arguments });
+            }
+            self.cursor.bump();
+            (qualified, owner) = (true, Some(name));
+        }
+    }
+
+    fn skip_conversion_type(&mut self) {
+        loop {
+            let word = self.cursor.peek();
+            if self.cursor.at_identifier()
+                || is_type_keyword(word)
+                || is_qualifier(word)
+                || matches!(word, "*" | "&" | "&&" | "::" | "typename" | "template" | "struct")
+            {
+                self.cursor.bump();
+            } else if !(word == "<" && self.skip_arguments()) {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Between places in files and the functions declared or called there. Nothing here is cached: it all depends on
+//! where the tokens are.
+
+use std::path::Path;
+
+use ptxlens_ir::Symbol;
+use ptxlens_source::{Code, Diagnostic, Location, Site, Span};
+
+use crate::lex::Token;
+use crate::model::{ExprKind, Item};
+use crate::outline::{self, DeclId, DeclKind, Entry, Flags, first_token};
+use crate::parse::Parser;
+use crate::preprocess::preprocessed;
+use crate::roots::{concrete_declarations, roots};
+use crate::sema::Sema;
+
+pub fn locate(cx: Sema<'_>, site: Site) -> Option<Location> {
+    let first = first_token(cx.db, cx.unit, DeclId::from_handle(site.item)?)?;
+    preprocessed(cx.db, cx.unit).locate(first + site.start as usize, first + site.end.max(1) as usize - 1)
+}
+
+/// The preprocessor's diagnostics, and the outline's.
+pub fn file_diagnostics(cx: Sema<'_>) -> Vec<Diagnostic> {
+    let unit = preprocessed(cx.db, cx.unit);
+    let mut diagnostics = unit.diagnostics.clone();
+    let is_for_device =
+        |token: &Token| matches!(token.text.as_str(), "global" | "device" | "constant" | "managed" | "template");
+    for error in &outline::outline(cx.db, cx.unit).errors {
+        // A missing `;` shows only at the next declaration, but is wanted after this one.
+        let at = error.at - usize::from(error.message.starts_with("expected `;`") && error.at > 0);
+        let Some(Location { span, .. }) =
+            unit.locate(at, at).or_else(|| unit.locate(error.skipped.start, error.skipped.start))
+        else {
+            continue;
+        };
+        match unit.opaque_header {
+            // A macro from a header that was not read makes nonsense of valid code.
+            Some(header) if !error.skipped.is_empty() => {
+                if unit.tokens[error.skipped.clone()].iter().any(is_for_device) {
+                    let message = format!(
+                        "{}; this may need a macro from a header that is not read, such as `{header}`",
+                        error.message
+                    );
+                    diagnostics.push(Diagnostic::new(Code::UnsupportedLibrary, span, message));
+                }
+            }
+            _ => diagnostics.push(Diagnostic::new(Code::SyntaxUnexpected, span, &error.message)),
+        }
+    }
+    diagnostics
+}
+
+/// The name of the function in `entry`, or of the macro that wrote its signature, if that is at `offset`.
+fn declared_at(cx: Sema<'_>, entry: &Entry, path: &Path, offset: u32) -> Option<Span> {
+    let (unit, decl) = (preprocessed(cx.db, cx.unit), &entry.decl);
+    let name = entry.tokens.start + decl.name_at;
+    let opening = (name..entry.tokens.end).find(|&token| unit.tokens[token].text == "(");
+    let by_macro =
+        || opening.filter(|&token| unit.is_from_macro(token)).and_then(|token| unit.is_written_at(token, path, offset));
+    (decl.kind == DeclKind::Function && !decl.builtin)
+        .then(|| unit.is_written_at(name, path, offset).or_else(by_macro))?
+}
+
+pub fn is_defined_at(cx: Sema<'_>, function: Item, path: &Path, offset: u32) -> bool {
+    let (outline, declarations) = (outline::outline(cx.db, cx.unit), cx.declarations(function));
+    let mut entries = declarations.iter().flat_map(|found| &found.all).filter_map(|each| outline.entry(each.decl));
+    entries.any(|entry| declared_at(cx, entry, path, offset).is_some())
+}
+
+pub fn functions_at(cx: Sema<'_>, path: &Path, offset: u32) -> Option<(Span, Vec<Symbol>)> {
+    let entries = &outline::outline(cx.db, cx.unit).entries;
+    let Some(span) = entries.iter().find_map(|entry| declared_at(cx, entry, path, offset)) else {
+        return called_at(cx, path, offset);
+    };
+    let roots = roots(cx.db, cx.unit);
+    let is_here = |symbol: &&Symbol| {
+        Item::from_handle(symbol.handle).is_some_and(|function| is_defined_at(cx, function, path, offset))
+    };
+    Some((span, roots.kernels.iter().chain(&roots.device_functions).filter(is_here).copied().collect()))
+}
+
+/// The functions that the name at `offset`, inside a device function that is no template, resolves to.
+fn called_at(cx: Sema<'_>, path: &Path, offset: u32) -> Option<(Span, Vec<Symbol>)> {
+    let unit = preprocessed(cx.db, cx.unit);
+    let is_name =
+        |token: &usize| unit.tokens[*token].kind == crate::lex::TokenKind::Identifier && !unit.is_from_macro(*token);
+    let (token, span) = (0..unit.tokens.len())
+        .filter(is_name)
+        .find_map(|token| Some((token, unit.is_written_at(token, path, offset)?)))?;
+    let outline = outline::outline(cx.db, cx.unit);
+    let (caller, start) = concrete_declarations(cx).into_iter().find_map(|concrete| {
+        let tokens = &outline.entry(concrete.decl.id)?.tokens;
+        (concrete.decl.kind == DeclKind::Function && tokens.contains(&token)).then_some((concrete, tokens.start))
+    })?;
+    let function = caller.item(cx).ok()?;
+    let definition = cx.declarations(function).ok()?.definition.as_ref()?;
+    let (mut symbols, position) = (Vec::new(), (token - start) as u32);
+    let mut narrowest = u32::MAX;
+    for statement in Parser::of_body(cx, function, definition).host_reading().statements {
+        statement.walk(&mut |expr| {
+            if let ExprKind::Function(callee) = *expr.kind
+                && callee.name() == unit.tokens[token].text
+                && (expr.site.start..expr.site.end).contains(&position)
+                && expr.site.end - expr.site.start < narrowest
+                && cx.declarations(callee).is_ok_and(|found| found.flags.intersects(Flags::DEVICE | Flags::GLOBAL))
+                && let Ok(&symbol) = cx.function_symbol(callee)
+            {
+                (symbols, narrowest) = (vec![symbol], expr.site.end - expr.site.start);
+            }
+        });
+    }
+    (!symbols.is_empty()).then_some((span, symbols))
+}

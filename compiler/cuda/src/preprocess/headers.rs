@@ -1,0 +1,183 @@
+//! Finding included files, among the user's and the built-in ones.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use include_dir::{Dir, include_dir};
+use path_clean::PathClean;
+use ptxlens_source::{Code, Contents, Name, SourceFile};
+use rustc_hash::FxHashMap;
+
+use super::{Origin, PpToken, Preprocessor, lexemes, spell};
+use crate::lex::{Lexeme, TokenKind, lex};
+
+const INCLUDE_DEPTH_LIMIT: usize = 200;
+
+static EMBEDDED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/include");
+
+struct BuiltinHeader {
+    path: &'static Path,
+    text: &'static str,
+    lexemes: OnceLock<Arc<[Lexeme]>>,
+}
+
+static BUILTIN_HEADERS: LazyLock<FxHashMap<&'static Path, BuiltinHeader>> = LazyLock::new(|| {
+    let mut headers = FxHashMap::default();
+    let mut folders = vec![&EMBEDDED];
+    while let Some(folder) = folders.pop() {
+        folders.extend(folder.dirs());
+        for file in folder.files() {
+            let text = file.contents_utf8().expect("built-in headers are UTF-8");
+            headers.insert(file.path(), BuiltinHeader { path: file.path(), text, lexemes: OnceLock::new() });
+        }
+    }
+    headers
+});
+
+/// Whether the CUDA toolkit may declare `name` even though the built-in headers do not.
+pub fn may_name_toolkit_feature(name: &str) -> bool {
+    let has_camel_prefix =
+        |prefix| name.strip_prefix(prefix).is_some_and(|rest: &str| rest.starts_with(char::is_uppercase));
+    let listed = BUILTIN_HEADERS.get(Path::new("ptxlens/missing_names.txt"));
+    name.starts_with("__")
+        || name.starts_with("CU")
+        || has_camel_prefix("cuda")
+        || has_camel_prefix("cu")
+        || listed.is_some_and(|list| list.text.lines().any(|line| line == name))
+}
+
+/// Whether `header` belongs to the toolkit or the C and C++ libraries, which people also include with quotes.
+fn is_system_header(header: &str) -> bool {
+    const PREFIXES: &[&str] = &[
+        "cuda/",
+        "cub/",
+        "thrust/",
+        "cooperative_groups",
+        "cublas",
+        "cufft",
+        "curand",
+        "cusparse",
+        "cusolver",
+        "cudnn",
+        "cuComplex",
+        "cuda_awbarrier",
+        "cuda_fp",
+        "cuda_gl_interop",
+        "cuda_pipeline",
+        "cuda_profiler_api",
+        "nvrtc",
+        "nvtx3/",
+        "nvToolsExt",
+        "nccl",
+        "mma.h",
+        "sys/",
+    ];
+    const NAMES: &[&str] = &[
+        "algorithm",
+        "array",
+        "chrono",
+        "ctime",
+        "errno.h",
+        "fstream",
+        "inttypes.h",
+        "iostream",
+        "map",
+        "memory",
+        "omp.h",
+        "random",
+        "sstream",
+        "stdarg.h",
+        "string",
+        "time.h",
+        "tuple",
+        "unistd.h",
+        "vector",
+    ];
+    PREFIXES.iter().any(|prefix| header.starts_with(prefix)) || NAMES.contains(&header)
+}
+
+enum Header {
+    User(SourceFile),
+    Builtin(&'static BuiltinHeader),
+}
+
+struct HeaderName {
+    text: String,
+    quoted: bool,
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn include(&mut self, line: &[PpToken], next: bool, at: Origin) -> Result<(), String> {
+        let name = self.header_name(line)?;
+        let (file, lexemes) = match self.find_header(&name, next) {
+            Some(Header::Builtin(header)) => {
+                (self.file_index(header.path, true), header.lexemes.get_or_init(|| lex(header.text).into()).clone())
+            }
+            Some(Header::User(file)) => {
+                if let Contents::Unreadable(reason) = file.contents(self.db) {
+                    self.report(Code::SyntaxInclude, at, format!("cannot read `{}`: {reason}", name.text));
+                }
+                (self.file_index(file.path(self.db), false), lexemes(self.db, file))
+            }
+            None => {
+                if name.quoted && !is_system_header(&name.text) {
+                    let message = format!("cannot find `{}`; name its folder with `-I`", name.text);
+                    self.report(Code::SyntaxInclude, at, message);
+                }
+                self.state.output.opaque_header.get_or_insert(Name::from(name.text.as_str()));
+                return Ok(());
+            }
+        };
+        if self.open_files.len() > INCLUDE_DEPTH_LIMIT {
+            self.stop(at, format!("includes nest more than {INCLUDE_DEPTH_LIMIT} deep"));
+        } else if !self.state.included_once.contains(&file) {
+            self.charge(lexemes.len(), at);
+            self.open(file, lexemes, 0);
+        }
+        Ok(())
+    }
+
+    pub(super) fn has_include(&mut self, operand: &[PpToken]) -> Result<bool, String> {
+        let name = self.header_name(operand)?;
+        Ok(self.find_header(&name, false).is_some() || is_system_header(&name.text))
+    }
+
+    fn header_name(&mut self, line: &[PpToken]) -> Result<HeaderName, String> {
+        let is_computed = line.first().is_some_and(|first| first.token.is_word());
+        let line = if is_computed { self.expand_all(line) } else { line.to_vec() };
+        match (line.first(), line.iter().position(|token| token.text() == ">")) {
+            (Some(first), _) if first.token.kind == TokenKind::String => {
+                Ok(HeaderName { text: first.text().trim_matches('"').replace('\\', "/"), quoted: true })
+            }
+            (Some(first), Some(close)) if first.text() == "<" => {
+                Ok(HeaderName { text: spell(&line[1..close]), quoted: false })
+            }
+            _ => Err("expected \"FILE\" or <FILE>".to_owned()),
+        }
+    }
+
+    fn find_header(&self, name: &HeaderName, next: bool) -> Option<Header> {
+        let including = &self.state.output.files[self.open_files.last()?.file as usize];
+        let beside = (name.quoted && !next).then(|| including.path.with_file_name("").join(&name.text).clean());
+        let builtin = |path: &Path| BUILTIN_HEADERS.get(path).map(Header::Builtin);
+        if including.builtin {
+            return beside.and_then(|path| builtin(&path)).or_else(|| builtin(Path::new(&name.text)));
+        }
+        let user = |path: PathBuf| {
+            let file = self.db.file(&path);
+            (*file.contents(self.db) != Contents::Missing).then_some(Header::User(file))
+        };
+        let folders = &self.options.include_dirs;
+        let own_folder = folders.iter().position(|folder| next && including.path.starts_with(folder.clean()));
+        // A toolkit's own headers need nvcc, so a `-I` that names their folder must not hide the built-in ones.
+        let is_toolkit = |folder: &PathBuf| {
+            ["crt/host_defines.h", "nv/target"].iter().any(|marker| user(folder.join(marker).clean()).is_some())
+        };
+        let mut searched =
+            folders[own_folder.map_or(0, |index| index + 1)..].iter().filter(|folder| !is_toolkit(folder));
+        beside
+            .and_then(user)
+            .or_else(|| searched.find_map(|folder| user(folder.join(&name.text).clean())))
+            .or_else(|| builtin(Path::new(&name.text)))
+    }
+}

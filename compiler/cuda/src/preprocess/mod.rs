@@ -1,0 +1,327 @@
+//! The preprocessor. Each token that it gives has an [`Origin`]: where it was spelled, and through which macros.
+//!
+//! A unit is preprocessed in two queries. The first ends at the main file's last `#include`, so an edit below that
+//! line reads no header again.
+
+mod condition;
+mod directives;
+mod expand;
+mod headers;
+mod predefined;
+
+pub use headers::may_name_toolkit_feature;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use ptxlens_source::{Code, Contents, Db, Diagnostic, Location, Name, Options, SourceFile, Span, Unit};
+use rustc_hash::FxHashSet;
+use ustr::UstrMap;
+
+use crate::lex::{Lexeme, Token, TokenKind, lex};
+use directives::Conditional;
+use expand::{Context, Macro};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Origin {
+    file: u32,
+    start: u32,
+    end: u32,
+    line: u32,
+    /// The macro use whose replacement list holds the token.
+    expansion: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Expansion {
+    name: Name,
+    /// From the macro's name to its closing parenthesis.
+    used_at: Origin,
+}
+
+#[derive(Clone, Debug)]
+struct File {
+    path: Arc<Path>,
+    builtin: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Preprocessed {
+    pub tokens: Vec<Token>,
+    origins: Vec<Origin>,
+    expansions: Vec<Expansion>,
+    files: Vec<File>,
+    /// From which token on each `#pragma pack` value holds.
+    pub packing: Vec<(usize, Option<u8>)>,
+    /// The first system header that was included but not read.
+    pub opaque_header: Option<Name>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Preprocessed {
+    /// `origin`, then each macro use that it came through, innermost first.
+    fn trail(&self, origin: Origin) -> impl Iterator<Item = Origin> {
+        std::iter::successors(Some(origin), |origin| Some(self.expansions[origin.expansion? as usize].used_at))
+    }
+
+    fn outermost(&self, origin: Origin) -> Origin {
+        self.trail(origin).last().unwrap_or(origin)
+    }
+
+    fn span(&self, origin: Origin) -> Span {
+        Span { path: self.files[origin.file as usize].path.clone(), start: origin.start, end: origin.end }
+    }
+
+    pub fn is_builtin(&self, token: usize) -> bool {
+        self.origins.get(token).is_none_or(|&origin| self.files[self.outermost(origin).file as usize].builtin)
+    }
+
+    pub fn is_from_macro(&self, token: usize) -> bool {
+        self.origins.get(token).is_some_and(|origin| origin.expansion.is_some())
+    }
+
+    pub fn line(&self, token: usize) -> u32 {
+        self.origins.get(token).map_or(0, |&origin| self.outermost(origin).line)
+    }
+
+    /// Whether the user wrote the token, or the name of the macro that made it, at `offset` of `path`.
+    pub fn is_written_at(&self, token: usize, path: &Path, offset: u32) -> Option<Span> {
+        let spelled = *self.origins.get(token)?;
+        let mut written = spelled;
+        while let Some(expansion) = written.expansion.map(|index| self.expansions[index as usize]) {
+            written = Origin { end: expansion.used_at.start + expansion.name.len() as u32, ..expansion.used_at };
+        }
+        let found = (written.start..=written.end).contains(&offset) && *self.files[written.file as usize].path == *path;
+        found.then(|| self.span(written))
+    }
+
+    /// Where the user wrote the tokens `first..=last`. `None` inside built-in headers.
+    pub fn locate(&self, first: usize, last: usize) -> Option<Location> {
+        let final_token = self.origins.len().checked_sub(1)?;
+        let spelled = self.origins[first.min(final_token)];
+        let mut written = self.outermost(spelled);
+        if self.files[written.file as usize].builtin {
+            return None;
+        }
+        let ending = self.outermost(self.origins[last.min(final_token)]);
+        if ending.file == written.file {
+            written.end = written.end.max(ending.end);
+        }
+        let macros = self
+            .trail(spelled)
+            .filter(|origin| !self.files[origin.file as usize].builtin)
+            .filter_map(|origin| Some((self.expansions[origin.expansion? as usize].name, self.span(origin))))
+            .collect();
+        Some(Location { span: self.span(written), macros })
+    }
+
+    pub fn user_files(&self) -> impl Iterator<Item = &Arc<Path>> {
+        self.files.iter().filter(|file| !file.builtin).map(|file| &file.path)
+    }
+}
+
+/// A token on its way through the preprocessor.
+#[derive(Clone, Copy, Debug)]
+struct PpToken {
+    token: Token,
+    origin: Origin,
+    after_space: bool,
+    /// Named a macro inside that macro's own expansion, so it is never expanded.
+    painted: bool,
+}
+
+impl PpToken {
+    fn new(lexeme: Lexeme, file: u32) -> Self {
+        let origin = Origin { file, start: lexeme.start, end: lexeme.end, line: lexeme.line, expansion: None };
+        Self { token: lexeme.token, origin, after_space: lexeme.after_space, painted: false }
+    }
+
+    fn text(&self) -> &'static str {
+        self.token.text.as_str()
+    }
+
+    /// Another token in the same place.
+    fn respelled(self, kind: TokenKind, text: &str) -> Self {
+        Self { token: Token::new(kind, text), painted: false, ..self }
+    }
+}
+
+/// All that carries over from the preamble to the rest of the main file.
+#[derive(Clone, Debug, Default)]
+struct State {
+    output: Preprocessed,
+    macros: UstrMap<Arc<Macro>>,
+    pushed_macros: Vec<(Name, Option<Arc<Macro>>)>,
+    pack_stack: Vec<Option<u8>>,
+    conditionals: Vec<Conditional>,
+    included_once: FxHashSet<u32>,
+    counter: u32,
+    /// Tokens read or made so far, which is limited.
+    work: usize,
+    /// A limit was passed, and nothing more is read.
+    stopped: bool,
+}
+
+struct OpenFile {
+    file: u32,
+    lexemes: Arc<[Lexeme]>,
+    next: usize,
+    outer_conditionals: usize,
+}
+
+struct Preprocessor<'db> {
+    db: &'db dyn Db,
+    options: &'db Options,
+    state: State,
+    open_files: Vec<OpenFile>,
+    contexts: Vec<Context>,
+}
+
+const MAIN_FILE: u32 = 0;
+const WORK_LIMIT: usize = 16_000_000;
+
+#[salsa::tracked(returns(clone))]
+fn lexemes(db: &dyn Db, file: SourceFile) -> Arc<[Lexeme]> {
+    match file.contents(db) {
+        Contents::Text(text) => lex(text).into(),
+        Contents::Missing | Contents::Unreadable(_) => Arc::default(),
+    }
+}
+
+#[salsa::tracked(returns(clone))]
+fn preamble_lexemes(db: &dyn Db, unit: Unit) -> Arc<[Lexeme]> {
+    let all = lexemes(db, unit.file(db));
+    let is_include =
+        |pair: &[Lexeme]| pair[0].starts_line && pair[0].token.text == "#" && pair[1].token.text == "include";
+    let end = all.windows(2).rposition(is_include).map_or(0, |hash| line_end(&all, hash));
+    all[..end].into()
+}
+
+fn line_end(lexemes: &[Lexeme], start: usize) -> usize {
+    (start + 1..lexemes.len()).find(|&index| lexemes[index].starts_line).unwrap_or(lexemes.len())
+}
+
+#[salsa::tracked(no_eq)]
+fn preamble(db: &dyn Db, unit: Unit) -> State {
+    let mut preprocessor = Preprocessor::new(db, unit, State::default());
+    preprocessor.file_index(unit.file(db).path(db), false);
+    preprocessor.open(MAIN_FILE, preamble_lexemes(db, unit), 0);
+    let command_line = preprocessor.file_index(Path::new("<command line>"), true);
+    preprocessor.open(command_line, lex(&predefined::source(unit.options(db))).into(), 0);
+    preprocessor.run()
+}
+
+#[salsa::tracked(no_eq)]
+pub fn preprocessed(db: &dyn Db, unit: Unit) -> Preprocessed {
+    let mut preprocessor = Preprocessor::new(db, unit, preamble(db, unit).clone());
+    preprocessor.open(MAIN_FILE, lexemes(db, unit.file(db)), preamble_lexemes(db, unit).len());
+    preprocessor.state = preprocessor.run();
+    preprocessor.close_conditionals(0);
+    preprocessor.state.output
+}
+
+impl<'db> Preprocessor<'db> {
+    fn new(db: &'db dyn Db, unit: Unit, state: State) -> Self {
+        Self { db, options: unit.options(db), state, open_files: Vec::new(), contexts: Vec::new() }
+    }
+
+    fn file_index(&mut self, path: &Path, builtin: bool) -> u32 {
+        let files = &mut self.state.output.files;
+        let known = files.iter().position(|file| file.builtin == builtin && *file.path == *path);
+        known.unwrap_or_else(|| {
+            files.push(File { path: path.into(), builtin });
+            files.len() - 1
+        }) as u32
+    }
+
+    fn open(&mut self, file: u32, lexemes: Arc<[Lexeme]>, next: usize) {
+        let outer_conditionals = if self.open_files.is_empty() { 0 } else { self.state.conditionals.len() };
+        self.open_files.push(OpenFile { file, lexemes, next, outer_conditionals });
+    }
+
+    fn run(&mut self) -> State {
+        while let Some(token) = self.next_expanded() {
+            match token.text() {
+                "_Pragma" => self.pragma_operator(token),
+                "__extension__" => {}
+                ">>" => {
+                    self.emit(token.respelled(TokenKind::JoinedAngle, ">"));
+                    self.emit(token.respelled(TokenKind::Punctuator, ">"));
+                }
+                "/*" => self.report(Code::SyntaxToken, token.origin, "this comment is never closed"),
+                _ => self.emit(token),
+            }
+        }
+        std::mem::take(&mut self.state)
+    }
+
+    fn emit(&mut self, token: PpToken) {
+        self.state.output.tokens.push(token.token.canonical());
+        self.state.output.origins.push(token.origin);
+    }
+
+    /// The next token of the open files, after obeying any directives before it.
+    fn next_from_file(&mut self) -> Option<PpToken> {
+        while !self.state.stopped && self.contexts.is_empty() {
+            let open = self.open_files.last_mut()?;
+            let Some(&lexeme) = open.lexemes.get(open.next) else {
+                let closed = self.open_files.pop()?;
+                if !self.open_files.is_empty() {
+                    self.close_conditionals(closed.outer_conditionals);
+                }
+                continue;
+            };
+            if lexeme.starts_line && lexeme.token.text == "#" {
+                let end = line_end(&open.lexemes, open.next);
+                let line: Vec<_> =
+                    open.lexemes[open.next + 1..end].iter().map(|&lexeme| PpToken::new(lexeme, open.file)).collect();
+                open.next = end;
+                self.directive(&line);
+            } else {
+                open.next += 1;
+                let token = PpToken::new(lexeme, open.file);
+                if self.is_active() {
+                    return Some(token);
+                }
+            }
+        }
+        None
+    }
+
+    fn charge(&mut self, tokens: usize, at: Origin) {
+        self.state.work += tokens + 1;
+        if self.state.work > WORK_LIMIT {
+            self.stop(at, format!("preprocessing makes more than {WORK_LIMIT} tokens"));
+        }
+    }
+
+    fn stop(&mut self, at: Origin, limit: String) {
+        self.report(Code::UnsupportedLimit, at, limit);
+        self.state.stopped = true;
+    }
+
+    fn report(&mut self, code: Code, at: Origin, message: impl Into<String>) {
+        if self.state.stopped {
+            return;
+        }
+        let output = &mut self.state.output;
+        let mut written = output.outermost(at);
+        // The command line and the built-in headers have no text to point at.
+        if output.files[written.file as usize].builtin {
+            written = Origin { file: MAIN_FILE, start: 0, end: 0, ..written };
+        }
+        output.diagnostics.push(Diagnostic::new(code, output.span(written), message));
+    }
+}
+
+/// The tokens as text, with one space wherever there was any.
+fn spell(tokens: &[PpToken]) -> String {
+    let mut text = String::new();
+    for token in tokens {
+        if token.after_space && !text.is_empty() {
+            text.push(' ');
+        }
+        text.push_str(token.text());
+    }
+    text
+}
