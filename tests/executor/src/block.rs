@@ -45,10 +45,8 @@ pub(crate) fn run(
             }
             warp::release(warp).map_err(|(lane, fault)| trap(&warp[lane], fault))?;
         }
-        for rank in 0..threads.len() {
-            if threads[rank].state == State::AtBarrier {
-                arrive(&mut threads[rank], &mut barriers).map_err(|fault| trap(&threads[rank], fault))?;
-            }
+        for thread in threads.iter_mut().filter(|thread| thread.state == State::AtBarrier) {
+            arrive(thread, &mut barriers).map_err(|fault| trap(thread, fault))?;
         }
         for (number, barrier) in barriers.iter_mut().enumerate().filter(|(_, barrier)| barrier.arrived > 0) {
             release(&mut threads, number, barrier)?;

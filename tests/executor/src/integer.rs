@@ -24,11 +24,11 @@ pub(crate) fn evaluate(instruction: &Instruction, raw: [u64; 4], carry: &mut boo
             let product = narrow.integer(raw[0]) * narrow.integer(raw[1]);
             ((product >> if instruction.has(Flags::HI) { 16 } else { 0 }) as u64).wrapping_add(raw[2])
         }
-        Op::Sad => ((a - b).abs() as u64).wrapping_add(raw[2]),
+        Op::Sad => ((a - b).unsigned_abs() as u64).wrapping_add(raw[2]),
         // Dividing by zero gives an unspecified value, and does not trap.
         Op::Div => a.checked_div(b).unwrap_or(-1) as u64,
         Op::Rem => a.checked_rem(b).unwrap_or(-1) as u64,
-        Op::Abs => a.abs() as u64,
+        Op::Abs => a.unsigned_abs() as u64,
         Op::Neg => -a as u64,
         Op::Min => a.min(b) as u64,
         Op::Max => a.max(b) as u64,
@@ -74,6 +74,14 @@ pub(crate) fn evaluate(instruction: &Instruction, raw: [u64; 4], carry: &mut boo
         }),
         Op::Dp4a => dot(instruction, raw, 4, 0),
         Op::Dp2a => dot(instruction, raw, 2, if instruction.has(Flags::HI) { 2 } else { 0 }),
+        Op::Vabsdiff4 => {
+            let byte = if instruction.source.is_signed() { Type::Signed(8) } else { Type::Unsigned(8) };
+            let distance = |i: u32| byte.integer(raw[0] >> (8 * i)).abs_diff(byte.integer(raw[1] >> (8 * i))) as u64;
+            match instruction.has(Flags::ADD) {
+                true => raw[2].wrapping_add((0..4).map(distance).sum()),
+                false => (0..4).map(|i| distance(i) << (8 * i)).sum(),
+            }
+        }
         _ => return None,
     })
 }

@@ -360,13 +360,11 @@ impl<'a> Parser<'a> {
 
     fn variable(&mut self, name: &'a str, space: Space, size: u64, of: Specifiers, linkage: Linkage) -> Parsed<()> {
         let mut initializer = Initializer::default();
-        // The name is in scope in its own initialiser, so the address comes first where the size allows it.
-        let early = (size > 0).then(|| self.place_variable(name, space, size, of.align, linkage));
         if self.eat(b'=') {
             self.initializer(of.ty, &mut initializer)?;
         }
         let size = if size > 0 { size } else { initializer.image.len() as u64 };
-        let address = early.unwrap_or_else(|| self.place_variable(name, space, size, of.align, linkage));
+        let address = self.place_variable(name, space, size, of.align, linkage);
         if initializer.image.len() as u64 > size || (space == Space::Shared && !initializer.image.is_empty()) {
             return self.error(format!("the initialiser does not fit `{name}`"));
         }

@@ -18,8 +18,8 @@
 #define CUDARTAPI
 #define CUDART_CB
 
-// Names that start with __PL_ belong to these headers. Template parameters are spelt _Tp and the like, because
-// -DT=float and -DN=4 are everyday options.
+// Names that start with __PL_ belong to these headers. Template parameters are spelt _Tp and the like, so
+// that a program's own macros leave them alone.
 #define __PL_DEVICE inline __attribute__((device, always_inline))
 #define __PL_ANY inline __attribute__((host, device, always_inline))
 #define __PL_CONSTEXPR constexpr __attribute__((host, device, always_inline))

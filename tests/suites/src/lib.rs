@@ -1,0 +1,20 @@
+//! What the end-to-end suites share. They use ptxlens as a user does, through its command line.
+//!
+//! `tests/native` needs nothing but this workspace, and `tests/vendor` compares with nvcc and ptxas.
+//! docs/testing.md describes both.
+
+pub mod compiler;
+pub mod examples;
+pub mod interface;
+pub mod language;
+pub mod math;
+pub mod runner;
+pub mod toolkit;
+pub mod values;
+
+use std::path::Path;
+
+/// The root of the checkout.
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate is in tests/suites")
+}

@@ -1,0 +1,132 @@
+//! NVIDIA's tools and candle's kernels, at pinned versions, installed on first use into a cache outside the checkout.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::compiler::{cargo, output_of};
+use crate::runner::Shared;
+
+const NVCC_PACKAGES: &[&str] = &[
+    "nvidia-cuda-nvcc==13.0.88",
+    "nvidia-cuda-crt==13.0.88",
+    "nvidia-nvvm==13.0.88",
+    "nvidia-cuda-runtime==13.0.96",
+    "nvidia-cuda-cccl==13.0.85",
+];
+const NEWEST_PTXAS_PACKAGES: &[&str] = &["nvidia-cuda-nvcc==13.5.37"];
+const CANDLE_VERSION: &str = "0.11.1";
+
+/// The files that candle compiles to PTX, and the options that its build script passes.
+pub const CANDLE_FILES: [&str; 11] =
+    ["affine", "binary", "cast", "conv", "fill", "indexing", "quantized", "reduce", "sort", "ternary", "unary"];
+pub const CANDLE_OPTIONS: &[&str] = &["-arch=sm_80", "-std=c++17", "-O3", "--expt-relaxed-constexpr"];
+
+fn cache() -> Result<PathBuf> {
+    let variable = |name| std::env::var_os(name).map(PathBuf::from);
+    let user_cache = variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
+    let folder = variable("PTXLENS_TEST_CACHE").or(user_cache.map(|folder| folder.join("ptxlens-tests")));
+    let folder = folder.context("set PTXLENS_TEST_CACHE to a folder for the tools")?;
+    fs::create_dir_all(&folder)?;
+    Ok(folder)
+}
+
+fn digest(value: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
+
+/// The folder of programs from these PyPI packages. It appears whole or not at all.
+fn install(packages: &[&str]) -> Result<PathBuf> {
+    let folder = cache()?.join(packages.join("+").replace("nvidia-", "").replace("==", "-"));
+    if !folder.exists() {
+        eprintln!("installing {}", packages.join(" "));
+        let staging = tempfile::tempdir_in(cache()?)?;
+        let pip = ["-m", "pip", "install", "--quiet", "--no-deps", "--only-binary=:all:", "--target"];
+        output_of(Command::new("python3").args(pip).arg(staging.path()).args(packages))?;
+        // Another run may have finished first.
+        fs::rename(staging.path(), &folder).or_else(|error| if folder.exists() { Ok(()) } else { Err(error) })?;
+    }
+    Ok(folder.join("nvidia/cu13/bin"))
+}
+
+fn tool(name: &str) -> Result<PathBuf> {
+    static FOLDER: Shared<PathBuf> = Shared::new();
+    Ok(FOLDER.get(|| install(NVCC_PACKAGES).context("cannot install nvcc"))?.join(name))
+}
+
+pub fn newest_ptxas() -> Result<PathBuf> {
+    static FOLDER: Shared<PathBuf> = Shared::new();
+    Ok(FOLDER.get(|| install(NEWEST_PTXAS_PACKAGES).context("cannot install the newest ptxas"))?.join("ptxas"))
+}
+
+pub fn nvcc_command() -> Result<Command> {
+    let mut command = Command::new(tool("nvcc")?);
+    command.args(["-ptx", "-w"]);
+    Ok(command)
+}
+
+/// nvcc's PTX. It is cached under the contents of the file and of the headers beside it.
+pub fn nvcc(file: &Path, options: &[&str]) -> Result<String> {
+    let mut inputs = vec![file.to_owned()];
+    for entry in fs::read_dir(file.parent().context("a file is in a folder")?)? {
+        inputs.extend(Some(entry?.path()).filter(|path| path.extension().is_some_and(|ending| ending == "cuh")));
+    }
+    inputs.sort();
+    let contents = inputs.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?;
+    let folder = cache()?.join("nvcc-output");
+    let cached = folder.join(digest((NVCC_PACKAGES, file.file_name(), options, contents)) + ".ptx");
+    if !cached.exists() {
+        fs::create_dir_all(&folder)?;
+        let output = tempfile::NamedTempFile::new_in(&folder)?.into_temp_path();
+        output_of(nvcc_command()?.args(options).arg(file).arg("-o").arg(&output)).context("nvcc refuses the file")?;
+        output.persist(&cached)?;
+    }
+    Ok(fs::read_to_string(cached)?)
+}
+
+/// Fails unless the `ptxas` that comes with nvcc accepts the module.
+pub fn assemble(ptx: &str) -> Result<()> {
+    assemble_with(&tool("ptxas")?, ptx)
+}
+
+pub fn assemble_with(ptxas: &Path, ptx: &str) -> Result<()> {
+    let target = ptx.lines().find_map(|line| line.strip_prefix(".target sm_")).context("the module has no .target")?;
+    let target = target.split([',', ' ']).next().unwrap_or(target);
+    // ptxas 13 checks older targets, but generates code only for sm_75 and later, and has renamed sm_101.
+    let arch = match target.trim_end_matches(['a', 'f']).parse::<u32>()? {
+        ..75 => "75".into(),
+        101 => target.replace("101", "110"),
+        _ => target.into(),
+    };
+    let folder = tempfile::tempdir()?;
+    fs::write(folder.path().join("module.ptx"), ptx)?;
+    let arguments = [&format!("-arch=sm_{arch}"), "module.ptx", "-o", "module.cubin"];
+    output_of(Command::new(ptxas).args(arguments).current_dir(&folder)).map(drop).context("ptxas refuses the module")
+}
+
+/// One of [`CANDLE_FILES`], downloaded by cargo.
+pub fn candle_file(name: &str) -> Result<PathBuf> {
+    static FOLDER: Shared<PathBuf> = Shared::new();
+    Ok(FOLDER.get(|| fetch_candle().context("cannot fetch candle-kernels"))?.join(format!("{name}.cu")))
+}
+
+fn fetch_candle() -> Result<PathBuf> {
+    let folder = cache()?.join(format!("candle-kernels-{CANDLE_VERSION}"));
+    fs::create_dir_all(&folder)?;
+    let manifest = format!(
+        "[workspace]\n[package]\nname = 'corpus'\nedition = '2024'\n[lib]\npath = 'unused.rs'\n\
+         [dependencies]\ncandle-kernels = '={CANDLE_VERSION}'\n"
+    );
+    fs::write(folder.join("Cargo.toml"), manifest)?;
+    let metadata = output_of(cargo().args(["metadata", "--format-version=1"]).current_dir(&folder))?;
+    let metadata: serde_json::Value = serde_json::from_str(&metadata)?;
+    let mut packages = metadata["packages"].as_array().into_iter().flatten();
+    let manifest =
+        packages.find(|package| package["name"] == "candle-kernels").and_then(|found| found["manifest_path"].as_str());
+    Ok(Path::new(manifest.context("cargo did not list it")?).with_file_name("src"))
+}

@@ -1,0 +1,24 @@
+//! The end-to-end suites that need only this workspace.
+
+mod behaviours;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use ptxlens_suites::compiler::ptxlens;
+use ptxlens_suites::runner::{Suite, same_text};
+use ptxlens_suites::{examples, language, math};
+
+fn main() -> Result<ExitCode> {
+    let mut suite = Suite::default();
+    examples::add_cases(&mut suite, "examples", ptxlens);
+    behaviours::add_cases(&mut suite);
+    for run in language::runs()? {
+        suite.add(format!("language::{}", run.name), move || {
+            let transcript = run.transcript(&ptxlens(&run.file, &run.options())?)?;
+            same_text(("nvcc, as recorded", &run.expected()?), ("ptxlens", &transcript))
+        });
+    }
+    math::add_cases(&mut suite, "math", ptxlens);
+    Ok(suite.run())
+}
