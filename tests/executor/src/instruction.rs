@@ -150,7 +150,7 @@ pub(crate) enum Operand {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Op {
     Add, Sub, AddCarry, SubBorrow, Mul, Mad, MadCarry, Mul24, Mad24, Sad, Div, Rem, Abs, Neg, Min, Max,
-    Popc, Clz, Bfind, Fns, Brev, Bfe, Bfi, Dp4a, Dp2a, Vabsdiff4, And, Or, Xor, Not, Cnot, Lop3, Shl, Shr, Shf, Prmt,
+    Popc, Clz, Bfind, Fns, Brev, Bfe, Bfi, Dp4a, Dp2a, Vabsdiff2, Vabsdiff4, And, Or, Xor, Not, Cnot, Lop3, Shl, Shr, Shf, Prmt,
     Fma, Rcp, Sqrt, Rsqrt, Sin, Cos, Lg2, Ex2, Tanh, Copysign, Testp,
     Set, Setp, Selp, Slct, Mov, Cvt, Cvta, Isspacep, Ld, St, Atom, Red,
     Bar, Shfl, Vote, Match, Redux, Activemask, Bra, Brx, Call, Ret, Exit, Trap,
@@ -261,6 +261,7 @@ fn lookup(opcode: &str) -> Option<(Op, usize, &'static str)> {
         "bfi" => (Op::Bfi, 5, ""),
         "dp4a" => (Op::Dp4a, 4, ""),
         "dp2a" => (Op::Dp2a, 4, "lo hi"),
+        "vabsdiff2" => (Op::Vabsdiff2, 4, "add"),
         "vabsdiff4" => (Op::Vabsdiff4, 4, "add"),
         "and" => (Op::And, 3, ""),
         "or" => (Op::Or, 3, ""),

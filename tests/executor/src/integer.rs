@@ -74,14 +74,8 @@ pub(crate) fn evaluate(instruction: &Instruction, raw: [u64; 4], carry: &mut boo
         }),
         Op::Dp4a => dot(instruction, raw, 4, 0),
         Op::Dp2a => dot(instruction, raw, 2, if instruction.has(Flags::HI) { 2 } else { 0 }),
-        Op::Vabsdiff4 => {
-            let byte = if instruction.source.is_signed() { Type::Signed(8) } else { Type::Unsigned(8) };
-            let distance = |i: u32| byte.integer(raw[0] >> (8 * i)).abs_diff(byte.integer(raw[1] >> (8 * i))) as u64;
-            match instruction.has(Flags::ADD) {
-                true => raw[2].wrapping_add((0..4).map(distance).sum()),
-                false => (0..4).map(|i| distance(i) << (8 * i)).sum(),
-            }
-        }
+        Op::Vabsdiff2 => distances(instruction, raw, 16),
+        Op::Vabsdiff4 => distances(instruction, raw, 8),
         _ => return None,
     })
 }
@@ -110,6 +104,17 @@ fn dot(instruction: &Instruction, raw: [u64; 4], lanes: u8, first_byte: u8) -> u
     };
     let term = |i| part(instruction.ty, 32 / lanes, raw[0], i) * part(instruction.source, 8, raw[1], first_byte + i);
     raw[2].wrapping_add((0..lanes).map(term).sum::<i128>() as u64)
+}
+
+/// The absolute differences of lanes of `width` bits: side by side, or with `.add` summed onto `raw[2]`.
+fn distances(instruction: &Instruction, raw: [u64; 4], width: u8) -> u64 {
+    let lane = if instruction.source.is_signed() { Type::Signed(width) } else { Type::Unsigned(width) };
+    let distance = |shift: u8| lane.integer(raw[0] >> shift).abs_diff(lane.integer(raw[1] >> shift)) as u64;
+    let shifts = (0..32).step_by(width.into());
+    match instruction.has(Flags::ADD) {
+        true => raw[2].wrapping_add(shifts.map(distance).sum()),
+        false => shifts.map(|shift| distance(shift) << shift).sum(),
+    }
 }
 
 fn find_nth_set(mask: u32, base: u32, offset: i32) -> u32 {

@@ -61,7 +61,7 @@ fn functions() -> Vec<Function> {
         one("atanh", 3, 2, |x, _| libm::atanh(x)),
         one("erf", 2, 2, |x, _| libm::erf(x)), one("erfc", 4, 5, |x, _| libm::erfc(x)),
         one("erfcx", 4, 4, |x, _| if x > 1.0 { 1.0 / x } else { (x * x).exp() }),
-        one("normcdf", 5, 5, |x, _| libm::erfc(-x / SQRT_2)),
+        one("normcdf", 5, 5, |x, _| libm::erfc(-x / SQRT_2) / 2.0),
         one("erfinv", 2, 5, |x, _| libm::atanh(x)), one("erfcinv", 4, 6, |x, _| erfcinv_shape(x)),
         one("normcdfinv", 5, 8, |x, _| 0.0 - erfcinv_shape(2.0 * x)),
         one("lgamma", 6, 4, |x, _| libm::lgamma(x)), one("tgamma", 5, 10, |x, _| libm::tgamma(x)),
@@ -111,12 +111,13 @@ pub fn add_cases(suite: &mut Suite, prefix: &str, compile: Compiler) {
     }
 }
 
+fn greatest(element: Element) -> f64 {
+    if element == Element::F32 { f32::MAX.into() } else { f64::MAX }
+}
+
 fn special_values(element: Element) -> Vec<f64> {
-    let (greatest, least_normal) = match element {
-        Element::F32 => (f32::MAX.into(), f32::MIN_POSITIVE.into()),
-        _ => (f64::MAX, f64::MIN_POSITIVE),
-    };
-    let magnitudes = [0.0, element.ulp(0.0), least_normal, 0.5, 1.0, 2.0, 2.5, 3.0, greatest, f64::INFINITY];
+    let least_normal = if element == Element::F32 { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE };
+    let magnitudes = [0.0, element.ulp(0.0), least_normal, 0.5, 1.0, 2.0, 2.5, 3.0, greatest(element), f64::INFINITY];
     magnitudes.into_iter().flat_map(|value| [value, -value]).chain([f64::NAN]).collect()
 }
 
@@ -184,8 +185,9 @@ fn error_at(function: Function, element: Element, x: f64, y: f64, found: f64) ->
         }
         Some(exact) if expected.is_finite() && found.is_finite() => exact.distance(found, element.ulp(expected)),
         _ if expected == found => 0.0,
-        // At the edge of underflow, libm's zero is itself only a rounded result.
-        _ => (found - expected).abs() / element.ulp(expected.clamp(f64::MIN, f64::MAX)),
+        // Infinity is one step beyond the greatest number.
+        Some(_) if expected.is_finite() => (greatest(element) - expected.abs()) / element.ulp(expected) + 1.0,
+        _ => f64::INFINITY,
     };
     (error, expected)
 }
