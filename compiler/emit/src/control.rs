@@ -1,8 +1,8 @@
 //! Branches. A block's parameters are registers that each edge into it assigns.
 
 use cranelift_entity::{EntityRef, EntitySet};
-use ptxlens_ir::{Block, Edge, Exit, Function, Type};
-use rustc_hash::FxHashMap;
+use ptxlens_ir::{BinaryOp, Block, BlockData, Edge, Exit, Function, Op, Type, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::function::{Writer, put};
 use crate::operand::{Operand, register_type};
@@ -34,11 +34,67 @@ pub(crate) fn branch_targets(function: &Function) -> EntitySet<Block> {
     targets
 }
 
+/// Adds the values whose registers an instruction may read when it has `value` as an operand. Gives `false` if the
+/// chain is too long to tell.
+fn registers_behind(function: &Function, value: Value, depth: u32, found: &mut FxHashSet<Value>) -> bool {
+    found.insert(value);
+    let inst = &function.values[value];
+    let may_be_folded = match inst.op {
+        Op::Cast(_) | Op::Binary { op: BinaryOp::Mul, .. } => true,
+        Op::PtrAdd | Op::Binary { op: BinaryOp::Add, .. } => function.as_constant(inst.args[1]).is_some(),
+        _ => false,
+    };
+    !may_be_folded || depth > 0 && inst.args.iter().all(|&arg| registers_behind(function, arg, depth - 1, found))
+}
+
 impl Writer<'_> {
+    /// Has what a block computes only to pass it on go straight to the parameter's register, if nothing later in the
+    /// block reads what that held.
+    pub(crate) fn coalesce(&mut self, block: Block) {
+        const DEPTH: u32 = 5;
+        let function = self.function;
+        let BlockData { insts, terminator, .. } = &function.blocks[block];
+        let [edge] = &terminator.edges[..] else { return };
+        let mut targets: FxHashMap<Value, Value> =
+            edge.args.iter().copied().zip(function.blocks[edge.to].params.iter().copied()).collect();
+        let mut read_later = FxHashSet::default();
+        // An argument is in a register of its own, unless it is a cast that shares its operand's.
+        for &arg in &edge.args {
+            read_later.insert(arg);
+            if matches!(function.values[arg].op, Op::Cast(_))
+                && !registers_behind(function, arg, DEPTH, &mut read_later)
+            {
+                return;
+            }
+        }
+        for &value in insts.iter().rev() {
+            let inst = &function.values[value];
+            if let Some(param) = targets.remove(&value)
+                && matches!(inst.op, Op::Binary { .. } | Op::Fma | Op::PtrAdd | Op::Select)
+                && inst.ty != Some(Type::I1)
+                && self.selection.uses[value] == 1
+                && !read_later.contains(&param)
+            {
+                let register = self.define(param);
+                self.bind(value, register);
+            }
+            if targets.is_empty()
+                || !inst.args.iter().all(|&arg| registers_behind(function, arg, DEPTH, &mut read_later))
+            {
+                return;
+            }
+        }
+    }
+
     pub(crate) fn terminator(&mut self, block: Block) {
         let terminator = &self.function.blocks[block].terminator;
         let Some(last) = last_edge(self.function, block) else {
-            return if terminator.exit == Exit::Return { self.ret(terminator.value) } else { put!(self, "trap") };
+            let last_op = self.function.blocks[block].insts.last().map(|&value| &self.function.values[value].op);
+            return match (&terminator.exit, last_op) {
+                (Exit::Return, _) => self.ret(terminator.value),
+                (_, Some(Op::Trap)) => {}
+                _ => put!(self, "trap"),
+            };
         };
         match (&terminator.exit, terminator.value) {
             (Exit::Branch, Some(condition)) => {

@@ -115,6 +115,7 @@ impl Writer<'_> {
             if matches!(data.unroll, Some(Unroll::Never | Unroll::Count(0 | 1))) {
                 self.raw(format_args!("\t.pragma \"nounroll\";"));
             }
+            self.coalesce(block);
             for &value in &data.insts {
                 if self.selection.needed.contains(value) {
                     self.move_to(function.values[value].loc);

@@ -27,6 +27,7 @@ pub(crate) enum Root {
 pub(crate) struct Selection {
     pub fused: SecondaryMap<Value, Option<Fused>>,
     pub needed: EntitySet<Value>,
+    pub uses: SecondaryMap<Value, u32>,
 }
 
 /// The space of the variable, slot or aggregate parameter that `value` is the address of.
@@ -140,5 +141,5 @@ pub(crate) fn select(function: &Function) -> Selection {
             }
         }
     }
-    Selection { fused, needed }
+    Selection { fused, needed, uses }
 }

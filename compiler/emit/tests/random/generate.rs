@@ -149,7 +149,11 @@ impl Generator<'_> {
             }
             4 if depth > 0 => {
                 let any = self.int(Type::I32, depth - 1);
-                self.with_constant(BinaryOp::And, any, last)
+                let (low, shift) = (
+                    self.with_constant(BinaryOp::And, any, last / 2),
+                    self.b.int(Type::I32, self.rng.i64(0..=last - last / 2)),
+                );
+                self.b.binary(BinaryOp::Add, low, shift)
             }
             5..16
                 if size <= 8
@@ -162,7 +166,7 @@ impl Generator<'_> {
             }
             _ => self.b.int(Type::I32, self.rng.i64(0..=last)),
         };
-        let index = self.b.resize(index, Type::I64, true);
+        let index = self.b.resize(index, Type::I64, self.rng.bool());
         let offset = self.with_constant(BinaryOp::Mul, index, size.into());
         (self.b.ptr_add(base, offset), size)
     }

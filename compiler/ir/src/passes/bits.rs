@@ -4,7 +4,11 @@ use crate::{BinaryOp, CastOp, Function, Op, Value};
 
 /// The bits that may be set.
 pub(super) fn possible(function: &Function, value: Value) -> u64 {
-    possible_within(function, value, 6)
+    possible_within(function, value, 5)
+}
+
+pub(super) fn is_non_negative(function: &Function, value: Value) -> bool {
+    function.type_of(value).signed(possible(function, value)) >= 0
 }
 
 fn possible_within(function: &Function, value: Value, depth: u32) -> u64 {
@@ -22,6 +26,8 @@ fn possible_within(function: &Function, value: Value, depth: u32) -> u64 {
         Op::Select => arg(1) | arg(2),
         Op::Binary { op: And, .. } => arg(0) & arg(1),
         Op::Binary { op: Or | Xor, .. } => arg(0) | arg(1),
+        Op::Binary { op: Add, .. } => up_to(arg(0).saturating_add(arg(1))),
+        Op::Binary { op: Mul, .. } => up_to(arg(0).saturating_mul(arg(1))),
         Op::Binary { op: Shl, .. } if let Some(amount) = amount() => arg(0) << amount,
         Op::Binary { op: UShr, .. } if let Some(amount) = amount() => arg(0) >> amount,
         Op::Binary { op: UDiv, .. } if let Some(divisor @ 1..) = constant() => up_to(arg(0) / divisor),

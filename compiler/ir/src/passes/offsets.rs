@@ -1,5 +1,6 @@
 //! Takes the constant out of an offset such as `4 * sext(i + 3)`, so that `a[i + 3]` and `a[i + 4]` share one address.
 
+use super::bits::is_non_negative;
 use super::fold::Folder;
 use crate::{BinaryOp, CastOp, Function, Op, Type, Value};
 
@@ -12,12 +13,19 @@ fn linear(function: &Function, value: Value) -> Option<(BinaryOp, Value, Value)>
     let Op::Binary { op, no_wrap } = inst.op else { return None };
     let is_linear = matches!(op, BinaryOp::Add | BinaryOp::Sub)
         || op == BinaryOp::Mul && function.as_constant(inst.args[1]).is_some();
-    (is_linear && (no_wrap || inst.ty == Some(Type::I64))).then(|| (op, inst.args[0], inst.args[1]))
+    // A sum or a product is only known to be non-negative from bounds on its operands that rule out overflow.
+    let is_exact = || no_wrap || inst.ty == Some(Type::I64) || is_non_negative(function, value);
+    (is_linear && is_exact()).then(|| (op, inst.args[0], inst.args[1]))
 }
 
 fn extended(function: &Function, value: Value) -> Option<Value> {
     let inst = &function.values[value];
-    (inst.op == Op::Cast(CastOp::SExt)).then(|| inst.args[0])
+    let keeps_sign = match inst.op {
+        Op::Cast(CastOp::SExt) => true,
+        Op::Cast(CastOp::ZExt) => is_non_negative(function, inst.args[0]),
+        _ => false,
+    };
+    keeps_sign.then(|| inst.args[0])
 }
 
 fn constant_part(function: &Function, value: Value, depth: u32) -> i64 {

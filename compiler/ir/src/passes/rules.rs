@@ -107,7 +107,7 @@ impl Folder<'_> {
             }
             UDiv if c.is_power_of_two() => self.binary_constant(UShr, a, c.ilog2().into()),
             URem if c.is_power_of_two() => self.binary_constant(And, a, c - 1),
-            SDiv | SRem if ty.signed(c) > 0 && bits::possible(self.function, a) & scalar::sign_bit(ty) == 0 => {
+            SDiv | SRem if ty.signed(c) > 0 && bits::is_non_negative(self.function, a) => {
                 self.binary_constant(if op == SDiv { UDiv } else { URem }, a, c)
             }
             Add | Mul | And | Or | Xor if let Some((x, d)) = inner => {
