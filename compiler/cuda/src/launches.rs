@@ -4,8 +4,6 @@
 //! tolerantly; but where a part that could not be read mentions one of those names, an instance may be missing, and
 //! the module is unsupported.
 
-use std::ops::Range;
-
 use ptxlens_source::{Code, Finding, Name};
 use rustc_hash::FxHashSet;
 
@@ -220,9 +218,11 @@ impl<'db> Search<'db> {
             }
         }
         reading.statements.iter().for_each(|statement| statement.walk(&mut |expr| self.visit(expr)));
-        for Range { start, end } in reading.unread {
-            if let Some(offset) = mention(&suspects, &tokens[start..end]) {
-                let at = start + offset;
+        let is_unresolved = |at: &usize| {
+            suspects.contains(&tokens[*at].text) && !reading.resolved.iter().any(|range| range.contains(at))
+        };
+        for unread in &reading.unread {
+            if let Some(at) = unread.clone().find(is_unresolved) {
                 let finding = unfollowed(cx.at(decl.site(at, at + 1)), tokens[at].text);
                 self.findings.extend((!self.findings.contains(&finding)).then_some(finding));
             }

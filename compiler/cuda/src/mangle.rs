@@ -314,6 +314,11 @@ impl<'db> Mangler<'db> {
             self.push("C1");
         } else if name == names::destructor() {
             self.push("D1");
+        } else if name == names::invoker() {
+            self.source_name("_FUN");
+        } else if let Some(suffix) = name.strip_prefix("operator\"\"") {
+            self.push("li");
+            self.source_name(suffix);
         } else if name == names::conversion() {
             self.push("cv");
             self.ty(self.cx.signature(item)?.ty.result)?;

@@ -2,23 +2,13 @@
 
 #[derive(Debug, PartialEq)]
 pub enum Number {
-    Integer {
-        value: u64,
-        decimal: bool,
-        unsigned: bool,
-        longs: u8,
-    },
+    Integer { value: u64, decimal: bool, unsigned: bool, longs: u8 },
     Float(f32),
     Double(f64),
     LongDouble(f64),
-    /// Has a suffix that starts with an underscore.
-    UserDefined,
 }
 
 pub fn number(spelling: &str) -> Result<Number, String> {
-    if spelling.contains('_') {
-        return Ok(Number::UserDefined);
-    }
     let text = spelling.replace('\'', "").to_ascii_lowercase();
     let hexadecimal = text.starts_with("0x");
     let parsed = if text.contains(['.', if hexadecimal { 'p' } else { 'e' }]) {
@@ -62,18 +52,20 @@ fn integer(text: &str) -> Option<Number> {
     Some(Number::Integer { value, decimal: radix == 10, unsigned, longs })
 }
 
-/// The bytes of a string or character literal, without a terminator. `None` for wide literals.
-pub fn narrow_bytes(spelling: &str) -> Option<Vec<u8>> {
-    let (prefix, quoted) = spelling.split_at(spelling.find(['"', '\''])?);
-    let body = &quoted[1..quoted.len() - 1];
-    match prefix {
-        "" | "u8" => Some(unescape(body)),
-        "R" | "u8R" => {
-            let delimiter = body.find('(')? + 1;
-            Some(body[delimiter..body.len() - delimiter].replace("\r\n", "\n").into_bytes())
-        }
-        _ => None,
+/// The letters before a string or character literal that choose its character type.
+pub fn encoding_prefix(spelling: &str) -> &str {
+    spelling.split(['"', '\'', 'R']).next().unwrap_or_default()
+}
+
+/// The contents of a string or character literal, as little-endian code units of `width` bytes, with no terminator.
+pub fn code_units(spelling: &str, width: u32) -> Vec<u8> {
+    let mut units = CodeUnits { bytes: Vec::with_capacity(spelling.len()), width: width as usize };
+    let quoted = &spelling[encoding_prefix(spelling).len()..];
+    match quoted.strip_prefix("R\"").and_then(|raw| raw.split_once('(')) {
+        Some((delimiter, rest)) => units.text(&rest[..rest.len() - delimiter.len() - 2].replace("\r\n", "\n")),
+        None => units.escaped_text(&quoted[1..quoted.len() - 1]),
     }
+    units.bytes
 }
 
 /// The value of a narrow character literal: one `char`, or several packed into an `int`.
@@ -84,37 +76,57 @@ pub fn character_value(bytes: &[u8]) -> i64 {
     }
 }
 
-fn unescape(body: &str) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(body.len());
-    let mut rest = body;
-    while let Some((plain, escape)) = rest.split_once('\\') {
-        bytes.extend_from_slice(plain.as_bytes());
-        let Some(letter) = escape.chars().next() else { return bytes };
-        rest = &escape[letter.len_utf8()..];
-        let mut push_character = |character: char| bytes.extend(character.encode_utf8(&mut [0; 4]).bytes());
-        match letter {
-            'u' | 'U' => {
-                let code = take_digits(&mut rest, 16, if letter == 'u' { 4 } else { 8 });
-                push_character(char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER));
-            }
-            'n' => push_character('\n'),
-            't' => push_character('\t'),
-            'r' => push_character('\r'),
-            'a' => push_character('\x07'),
-            'b' => push_character('\x08'),
-            'e' => push_character('\x1b'),
-            'f' => push_character('\x0c'),
-            'v' => push_character('\x0b'),
-            'x' => bytes.push(take_digits(&mut rest, 16, usize::MAX) as u8),
-            '0'..='7' => {
-                rest = escape;
-                bytes.push(take_digits(&mut rest, 8, 3) as u8);
-            }
-            _ => push_character(letter),
+struct CodeUnits {
+    bytes: Vec<u8>,
+    width: usize,
+}
+
+impl CodeUnits {
+    fn unit(&mut self, unit: u32) {
+        self.bytes.extend_from_slice(&unit.to_le_bytes()[..self.width]);
+    }
+
+    fn text(&mut self, text: &str) {
+        match self.width {
+            1 => self.bytes.extend_from_slice(text.as_bytes()),
+            2 => text.encode_utf16().for_each(|unit| self.unit(unit.into())),
+            _ => text.chars().for_each(|character| self.unit(character.into())),
         }
     }
-    bytes.extend_from_slice(rest.as_bytes());
-    bytes
+
+    fn escaped_text(&mut self, mut rest: &str) {
+        while let Some((plain, escape)) = rest.split_once('\\') {
+            self.text(plain);
+            let Some(letter) = escape.chars().next() else { return };
+            rest = &escape[letter.len_utf8()..];
+            let character = match letter {
+                'x' => {
+                    self.unit(take_digits(&mut rest, 16, usize::MAX));
+                    continue;
+                }
+                '0'..='7' => {
+                    rest = escape;
+                    self.unit(take_digits(&mut rest, 8, 3));
+                    continue;
+                }
+                'u' | 'U' => {
+                    let code = take_digits(&mut rest, 16, if letter == 'u' { 4 } else { 8 });
+                    char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER)
+                }
+                'n' => '\n',
+                't' => '\t',
+                'r' => '\r',
+                'a' => '\x07',
+                'b' => '\x08',
+                'e' => '\x1b',
+                'f' => '\x0c',
+                'v' => '\x0b',
+                _ => letter,
+            };
+            self.text(character.encode_utf8(&mut [0; 4]));
+        }
+        self.text(rest);
+    }
 }
 
 fn take_digits(text: &mut &str, radix: u32, most: usize) -> u32 {
@@ -148,8 +160,9 @@ mod tests {
 
     #[test]
     fn reads_escapes() {
-        assert_eq!(narrow_bytes(r#""a\n\x41\1018\u00e9\"""#).unwrap(), "a\nAA8é\"".as_bytes());
-        assert_eq!(narrow_bytes("R\"x(\\n\r\n)x\"").unwrap(), b"\\n\n");
-        assert_eq!(character_value(&narrow_bytes(r"'\xff'").unwrap()), -1);
+        assert_eq!(code_units(r#""a\n\x41\1018\u00e9\"""#, 1), "a\nAA8é\"".as_bytes());
+        assert_eq!(code_units("R\"x(\\n\r\n)x\"", 1), b"\\n\n");
+        assert_eq!(code_units("u\"é\\U0001F600\"", 2), [0xe9, 0, 0x3d, 0xd8, 0, 0xde]);
+        assert_eq!(character_value(&code_units(r"'\xff'", 1)), -1);
     }
 }

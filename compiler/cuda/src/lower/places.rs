@@ -82,7 +82,7 @@ impl Lowerer<'_> {
             ExprKind::Materialize(value) => self.materialize(expr, value),
             ExprKind::Static(global) => Ok(self.global_address(*global)),
             ExprKind::Variable(variable) => self.variable_address(*variable),
-            ExprKind::String(bytes) => Ok(self.string_address(bytes)),
+            ExprKind::String(bytes) => Ok(self.string_address(bytes, self.cx.align_of(expr.ty)?)),
             ExprKind::Function(function) => {
                 if self.cx.declarations(*function)?.flags.contains(Flags::GLOBAL) {
                     return self.here().unsupported("taking a kernel's address in device code");
@@ -173,12 +173,20 @@ impl Lowerer<'_> {
     }
 
     /// A string is named after its contents, so that one function's PTX does not depend on the others'.
-    fn string_address(&mut self, bytes: &[u8]) -> Value {
+    fn string_address(&mut self, bytes: &[u8], character_size: u32) -> Value {
         let mut hasher = std::hash::DefaultHasher::new();
-        bytes.hash(&mut hasher);
+        (bytes, character_size).hash(&mut hasher);
         let name = format!("$str_{:016x}", hasher.finish());
         let initializer = Initializer { bytes: bytes.to_vec(), relocations: Vec::new() };
-        self.global_address(Storage::read_only(name.as_str().into(), bytes.len() as u64 + 1, 1, initializer).intern())
+        self.global_address(
+            Storage::read_only(
+                name.as_str().into(),
+                bytes.len() as u64 + u64::from(character_size),
+                character_size,
+                initializer,
+            )
+            .intern(),
+        )
     }
 
     pub(super) fn load(&mut self, place: Place, ty: Type) -> Value {

@@ -286,6 +286,8 @@ pub enum TermOp {
     Expansion,
     Auto,
     DecltypeAuto,
+    /// A class template, the operand, whose arguments an initialiser is to give.
+    Deduced,
     /// Depends on something, in a way that is not recorded.
     Unknown,
 }

@@ -357,10 +357,12 @@ impl Type {
         }
     }
 
-    /// The `auto` or `decltype(auto)` that the type is built on.
+    /// The `auto`, `decltype(auto)` or bare class template that the type is built on.
     pub fn placeholder(self) -> Option<TermOp> {
         match self.kind {
-            Kind::Dependent(term) => Some(term.op).filter(|op| matches!(op, TermOp::Auto | TermOp::DecltypeAuto)),
+            Kind::Dependent(term) => {
+                Some(term.op).filter(|op| matches!(op, TermOp::Auto | TermOp::DecltypeAuto | TermOp::Deduced))
+            }
             Kind::Pointer(inner) | Kind::Reference(_, inner) => inner.placeholder(),
             _ => None,
         }

@@ -30,11 +30,17 @@ pub mod names {
         conversion "<conversion>",
         using_directive "<using namespace>",
         lambda "<lambda>",
+        invoker "<invoker>",
+        inherited_constructors "<inherited constructors>",
         this "this",
     }
 
     pub fn operator(spelling: &str) -> Name {
         Name::from(format!("operator{spelling}").as_str())
+    }
+
+    pub fn deduction_guide(class: Name) -> Name {
+        Name::from(format!("<guide for {class}>").as_str())
     }
 
     /// The template parameter that the `auto` at token `position` of a parameter list stands for.
@@ -166,6 +172,8 @@ bitflags::bitflags! {
         const CONSTRAINED = 1 << 31;
         /// A class whose members start out private.
         const CLASS_KEY = 1 << 32;
+        const NOEXCEPT = 1 << 33;
+        const CONDITIONALLY_NOEXCEPT = 1 << 34;
 
         const DEVICE_STORAGE = Self::DEVICE.bits() | Self::SHARED.bits() | Self::CONSTANT.bits() | Self::MANAGED.bits();
         const ELABORATION = Self::QUALIFIED.bits() | Self::SPECIALIZATION.bits() | Self::INSTANTIATION.bits();

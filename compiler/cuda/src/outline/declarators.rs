@@ -86,7 +86,12 @@ impl Skimmer<'_> {
         };
         let is_constructor =
             class == Some(path.name) && self.cursor.at("(") && !matches!(self.cursor.nth(1), "*" | "&");
-        is_constructor || path.name == names::destructor() || path.name == names::conversion()
+        is_constructor || path.name == names::destructor() || path.name == names::conversion() || self.is_guide(path)
+    }
+
+    fn is_guide(&self, path: &Path) -> bool {
+        let mut after = self.cursor;
+        self.known.types.contains(&path.name) && after.at("(") && after.skip() && after.at("->")
     }
 
     fn declarator(&mut self, place: Place, draft: &mut Draft) -> Skimmed<Shape> {
@@ -111,7 +116,11 @@ impl Skimmer<'_> {
                         continue;
                     }
                     let is_constructor = self.has_no_return_type(place, &path) && !path.name.starts_with('<');
-                    draft.name = if is_constructor { names::constructor() } else { path.name };
+                    draft.name = match (self.is_guide(&path), is_constructor) {
+                        (true, _) => names::deduction_guide(path.name),
+                        (_, true) => names::constructor(),
+                        _ => path.name,
+                    };
                     draft.name_at = path.name_at;
                     draft.attributes.flags.set(Flags::QUALIFIED, path.qualified);
                     if path.has_arguments && !draft.attributes.flags.contains(Flags::INSTANTIATION) {
@@ -252,7 +261,15 @@ impl Skimmer<'_> {
                 "override" | "final" => draft.attributes.flags |= Flags::VIRTUAL,
                 "mutable" => draft.attributes.flags |= Flags::MUTABLE,
                 "const" | "volatile" | "__restrict__" | "&" | "&&" | "constexpr" => {}
-                "noexcept" | "throw" | "asm" => self.cursor.pos += usize::from(self.cursor.nth(1) == "("),
+                word @ ("noexcept" | "throw" | "asm") => {
+                    let has_operand = self.cursor.nth(1) == "(";
+                    draft.attributes.flags |= match (word, has_operand) {
+                        ("noexcept", false) => Flags::NOEXCEPT,
+                        ("asm", _) => Flags::empty(),
+                        _ => Flags::CONDITIONALLY_NOEXCEPT,
+                    };
+                    self.cursor.pos += usize::from(has_operand);
+                }
                 "->" => {
                     self.skip_expression(&["{", "=", ",", "requires", "override", "final"]);
                     continue;
@@ -329,11 +346,13 @@ impl Skimmer<'_> {
         Ok(())
     }
 
-    /// A lambda is a class with one member, its call operator.
+    /// A lambda is a class with a call operator. With no captures, it has the same body as a static member too, which
+    /// is what it converts to a pointer to.
     pub(super) fn lambda(&mut self, place: Place, mut draft: Draft) -> Skimmed {
         draft.attributes.flags |= Flags::LAMBDA | Flags::DEFINED;
         let closure = Draft { name: names::lambda(), ..draft.clone() };
         let closure = self.add(place, DeclKind::Class, &closure, closure.first);
+        let captures_nothing = self.cursor.nth(1) == "]";
         self.cursor.skip();
         if self.cursor.at("<") {
             draft.templates.push(self.template_params(0)?);
@@ -351,7 +370,13 @@ impl Skimmer<'_> {
             return Err("the lambda's body");
         }
         draft.attributes.flags |= Flags::CONSTEXPR;
-        self.add(Place { parent: Parent::Member(closure), ..place }, DeclKind::Function, &draft, head_end);
+        let inside = Place { parent: Parent::Member(closure), ..place };
+        self.add(inside, DeclKind::Function, &draft, head_end);
+        if captures_nothing {
+            draft.name = names::invoker();
+            draft.attributes.flags |= Flags::STATIC;
+            self.add(inside, DeclKind::Function, &draft, head_end);
+        }
         self.entry_mut(closure).tokens.end = self.cursor.pos;
         Ok(())
     }

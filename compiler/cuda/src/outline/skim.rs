@@ -364,6 +364,9 @@ impl<'a> Skimmer<'a> {
                 return self.up_to_semicolon(place, DeclKind::Alias, &draft);
             }
             self.cursor.eat("...");
+            if path.owner == Some(path.name) && matches!(place.parent, Parent::Member(_)) {
+                draft.name = names::inherited_constructors();
+            }
             self.add(place, DeclKind::UsingDeclaration, &draft, self.cursor.pos);
             if !self.cursor.eat(",") {
                 return self.expect(";", "`;`");

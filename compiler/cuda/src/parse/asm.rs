@@ -107,7 +107,7 @@ impl<'db> Parser<'db> {
     }
 
     fn text(&mut self) -> Res<String> {
-        self.string_literal().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+        self.string_bytes().map(|(bytes, _)| String::from_utf8_lossy(&bytes).into_owned())
     }
 
     fn asm_operand(&mut self) -> Res<Operand<'db>> {

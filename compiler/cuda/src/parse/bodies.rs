@@ -16,6 +16,8 @@ use crate::sema::{Definition, Found, Res, Sema, Wanted};
 pub struct HostReading {
     pub statements: Vec<Stmt>,
     pub unread: Vec<Range<usize>>,
+    /// Names and launches that were resolved, even if the statement around them was not.
+    pub resolved: Vec<Range<usize>>,
     pub closures: Vec<(Item, Range<usize>)>,
     /// Each local variable, with the tokens of its declaration.
     pub variables: Vec<(Name, Type, Range<usize>)>,
@@ -121,6 +123,13 @@ impl<'db> Parser<'db> {
     pub(super) fn note_unread(&mut self, start: usize) {
         let tokens = start..self.cursor.pos;
         self.body.host.iter_mut().for_each(|host| host.unread.push(tokens.clone()));
+    }
+
+    pub(super) fn note_resolved(&mut self, tokens: Range<usize>, expr: &Expr) {
+        if let Some(host) = &mut self.body.host {
+            host.resolved.push(tokens);
+            host.statements.push(Stmt::Expr(expr.clone()));
+        }
     }
 
     pub(super) fn note_closure(&mut self, closure: Item, tokens: Range<usize>) {

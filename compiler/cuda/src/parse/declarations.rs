@@ -99,6 +99,9 @@ impl<'db> Parser<'db> {
         let cx = self.since(start);
         let ty = match (declared.placeholder(), &args[..]) {
             (None, _) => declared,
+            (Some(TermOp::Deduced), _) if let Some(term) = declared.as_term() => {
+                cx.deduce_class(term.operands[0], &args)?.qualified(declared.quals())
+            }
             (_, [first, ..]) if is_list && is_copy => {
                 let element = cx.deduce_placeholder(Term::leaf(TermOp::Auto).into(), first)?;
                 declared.replace_placeholder(self.initializer_list_of(element)?)
@@ -271,7 +274,7 @@ impl<'db> Parser<'db> {
         if !matches!(self.scope, Scope::Class(_)) {
             return Ok(None);
         }
-        let repeats_qualifier = decl.name_at >= 2 && decl.head[decl.name_at - 2].text == decl.id.name;
+        let repeats_qualifier = decl.id.name == names::inherited_constructors();
         match self.at_position(decl.qualifier, |parser| parser.qualifier_before(decl.name_at))? {
             Some(Qualifier::Type(ty)) => {
                 Ok(ty.as_class().filter(|base| repeats_qualifier || base.name() == decl.id.name))

@@ -252,7 +252,7 @@ impl<'db> Parser<'db> {
         if function.result.as_array().is_some() || function.result.as_function().is_some() {
             return self.since(start).invalid(format!("a function cannot return `{}`", function.result));
         }
-        if is_own && self.decl.is(Flags::LAMBDA) && !self.decl.is(Flags::MUTABLE) {
+        if is_own && self.decl.is(Flags::LAMBDA) && !self.decl.is(Flags::MUTABLE | Flags::STATIC) {
             function.quals = Quals::CONST;
         }
         declarator.ty = Kind::Function(Intern::new(function)).into();

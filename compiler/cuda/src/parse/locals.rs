@@ -54,7 +54,7 @@ impl<'db> Parser<'db> {
             let first_local = self.body.locals.len() as u32;
             if self.cursor.at("[") {
                 let names = self.binding_names()?;
-                let (ty, init) = self.initialization(declarator.ty, start)?;
+                let (ty, init) = self.whole_of_binding(declarator.ty, start)?;
                 self.bind_parts(self.since(start), &names, ty, init, output)?;
             } else if declarator.attributes.flags.contains(Flags::TYPEDEF) {
                 self.refuse_type_attributes(&declarator.attributes, declarator.name_at)?;
@@ -178,6 +178,9 @@ impl<'db> Parser<'db> {
         let Some(function) = self.body.function.filter(|_| !ty.is_reference()) else {
             return cx.unsupported("a static reference");
         };
+        if function.name() == crate::outline::names::invoker() {
+            return cx.unsupported("a static variable in a lambda that converts to a function pointer");
+        }
         let earlier = self.body.statics.iter().filter(|&&other| other == name).count();
         self.body.statics.push(name);
         let space = space_of(flags);
@@ -241,6 +244,17 @@ impl<'db> Parser<'db> {
             }
             Ok(names)
         })
+    }
+
+    /// As for a variable, except that an array is copied rather than made a pointer.
+    fn whole_of_binding(&mut self, declared: Type, start: usize) -> Res<(Type, Expr)> {
+        let (ty, init) = self.initialization(declared, start)?;
+        match &*init.kind {
+            crate::model::ExprKind::AddressOf(array) if !declared.is_reference() && array.ty.as_array().is_some() => {
+                Ok((array.ty.qualified(declared.cv()), self.since(start).copy_object(array.clone())?))
+            }
+            _ => Ok((ty, init)),
+        }
     }
 
     /// A structured binding: each name is one element or field of a hidden variable.

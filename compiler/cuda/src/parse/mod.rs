@@ -10,6 +10,7 @@ mod declarations;
 mod declarators;
 mod expressions;
 mod lambdas;
+mod literals;
 mod locals;
 mod names;
 mod packs;

@@ -8,7 +8,7 @@ use ptxlens_source::Code;
 use super::Parser;
 use crate::lex::TokenKind;
 use crate::model::{Arg, Binding, Expr, Term, TermOp, Type};
-use crate::sema::Res;
+use crate::sema::{Res, Sema, operator_code};
 
 #[derive(Clone, Copy)]
 pub(super) struct PackUse {
@@ -172,7 +172,7 @@ impl<'db> Parser<'db> {
         }
         let cx = self.since(start);
         if operands.iter().any(Expr::is_dependent) {
-            return Ok(cx.dependent(Term::unknown()));
+            return Ok(cx.dependent(dependent_fold(cx, operator, rightward, &operands)));
         }
         if rightward {
             operands.reverse();
@@ -214,4 +214,18 @@ impl<'db> Parser<'db> {
             None => cx.integer(pack.len() as i128, cx.size_type()),
         })
     }
+}
+
+/// A fold over a pack that is not known yet, as a mangled name records it.
+fn dependent_fold(cx: Sema<'_>, operator: &str, rightward: bool, operands: &[Expr]) -> Term {
+    let code = match (operands.len(), rightward) {
+        (1, true) => "fr",
+        (1, false) => "fl",
+        (2, true) => "fR",
+        (2, false) => "fL",
+        _ => return Term::unknown(),
+    };
+    let patterns = operands.iter().map(|operand| cx.as_term_operand(operand)).map(|arg| arg.pattern().unwrap_or(arg));
+    let applied = Term::new(TermOp::Operator(operator_code(operator, false).unwrap_or_default()), patterns.collect());
+    Term::new(TermOp::Operator(code), vec![Arg::Term(applied)])
 }

@@ -50,6 +50,7 @@ impl<'db> Parser<'db> {
 
     /// A call whose arguments may have types that are not known, so long as only one function can be meant.
     fn host_call(&mut self, start: usize, callee: Expr) -> Res<Expr> {
+        let callee_end = callee.site.end as usize;
         let args = self.parenthesized(|parser| parser.expanded_list(")", Self::host_argument))?;
         let cx = self.since(start);
         if args.iter().any(Expr::is_dependent) {
@@ -62,7 +63,9 @@ impl<'db> Parser<'db> {
                 return cx.unsupported("choosing an overload by arguments of unknown type");
             }
         }
-        cx.call(callee, args, None)
+        let call = cx.call(callee, args, None)?;
+        self.note_resolved(start..callee_end, &call);
+        Ok(call)
     }
 
     fn host_argument(&mut self) -> Res<Expr> {

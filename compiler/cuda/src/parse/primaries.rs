@@ -1,12 +1,11 @@
-//! Literals, names as expressions, casts that look like calls, and the builtins that take types.
+//! Names as expressions, casts that look like calls, and the builtins that take types.
 
-use ptxlens_source::{Code, Name};
+use ptxlens_source::Name;
 
 use super::Parser;
 use super::names::Meaning;
 use crate::lex::TokenKind;
-use crate::lex::literal::{self, Number};
-use crate::model::{Arg, Expr, ExprKind, Int, Item, Kind, Literal, Overloads, Stmt, Term, Type};
+use crate::model::{Arg, Expr, ExprKind, Int, Item, Kind, Overloads, Stmt, Term, TermOp, Type};
 use crate::outline::cursor::is_type_keyword;
 use crate::outline::{line_of, names};
 use crate::sema::{CastKind, Found, Res, Sema, Wanted, is_builtin_function, is_type_trait};
@@ -16,17 +15,12 @@ impl<'db> Parser<'db> {
         let (start, cx) = (self.cursor.pos, self.here());
         match (self.cursor.kind(), self.cursor.peek()) {
             (TokenKind::Number, _) => self.number(),
-            (TokenKind::String, _) => self.string_literal().map(|bytes| self.since(start).string(bytes)),
-            (TokenKind::Character, spelling) => {
+            (TokenKind::String, _) => self.string(),
+            (TokenKind::Character, _) => self.character(),
+            (_, "noexcept") => {
                 self.cursor.bump();
-                match literal::narrow_bytes(spelling).as_deref() {
-                    None => cx.unsupported("wide characters"),
-                    Some([]) => cx.error(Code::SyntaxToken, "a character literal cannot be empty"),
-                    Some(bytes) => Ok(cx.integer(
-                        literal::character_value(bytes).into(),
-                        if bytes.len() == 1 { Type::CHAR } else { Type::INT },
-                    )),
-                }
+                let operand = self.unevaluated(|parser| parser.parenthesized(Self::expression))?;
+                self.since(start).is_noexcept(&operand)
             }
             (TokenKind::Line, _) => {
                 self.cursor.bump();
@@ -49,9 +43,7 @@ impl<'db> Parser<'db> {
             (_, "static_cast") => self.named_cast(CastKind::Static),
             (_, "reinterpret_cast") => self.named_cast(CastKind::Reinterpret),
             (_, "const_cast") => self.named_cast(CastKind::Const),
-            (_, word @ ("dynamic_cast" | "typeid" | "throw" | "noexcept" | "__int128")) => {
-                cx.unsupported(format_args!("`{word}`"))
-            }
+            (_, word @ ("dynamic_cast" | "typeid" | "throw" | "__int128")) => cx.unsupported(format_args!("`{word}`")),
             (_, "typename" | "__typeof__") => self.named_type().and_then(|ty| self.functional_cast(start, ty)),
             (_, word) if is_type_keyword(word) => {
                 let ty = self.specifiers()?.ty;
@@ -72,36 +64,6 @@ impl<'db> Parser<'db> {
         }
     }
 
-    fn number(&mut self) -> Res<Expr> {
-        let cx = self.here();
-        let number = literal::number(self.cursor.bump()).or_else(|message| cx.error(Code::SyntaxToken, message))?;
-        Ok(match number {
-            Number::Float(value) => cx.literal(Literal::float(value.into()), Type::FLOAT),
-            Number::Double(value) => cx.literal(Literal::float(value), Type::DOUBLE),
-            Number::LongDouble(value) => cx.literal(Literal::float(value), Kind::LongDouble.into()),
-            Number::UserDefined => return cx.unsupported("user-defined literals"),
-            Number::Integer { value, decimal, unsigned, longs } => {
-                let ranks = [Int::Signed, cx.long(), Int::LongLong].into_iter().skip(longs.into());
-                let allowed = |int: &Int| if int.is_signed() { !unsigned } else { unsigned || !decimal };
-                let mut types = ranks.flat_map(|int| [int, int.to_unsigned()]).filter(allowed);
-                cx.integer(value.into(), types.find(|int| int.holds(value.into())).unwrap_or(Int::ULongLong).into())
-            }
-        })
-    }
-
-    /// One or more adjacent string literals.
-    pub(super) fn string_literal(&mut self) -> Res<Vec<u8>> {
-        if self.cursor.kind() != TokenKind::String {
-            return self.expected("a string");
-        }
-        let mut bytes = Vec::new();
-        while self.cursor.kind() == TokenKind::String {
-            let cx = self.here();
-            bytes.extend(literal::narrow_bytes(self.cursor.bump()).map_or_else(|| cx.unsupported("wide strings"), Ok)?);
-        }
-        Ok(bytes)
-    }
-
     fn named_cast(&mut self, kind: CastKind) -> Res<Expr> {
         let start = self.cursor.pos;
         self.cursor.bump();
@@ -119,6 +81,10 @@ impl<'db> Parser<'db> {
             _ => return self.since(start).mismatch(format!("`{ty}` is a type, not a value")),
         };
         let cx = self.since(start);
+        let ty = match ty.as_term().filter(|term| term.op == TermOp::Deduced) {
+            Some(term) if !args.iter().any(Expr::is_dependent) => cx.deduce_class(term.operands[0], &args)?,
+            _ => ty,
+        };
         if ty.is_dependent() || args.iter().any(Expr::is_dependent) {
             return Ok(cx.dependent_operator(if is_list { "tl" } else { "cv" }, &[Arg::Type(ty)], &args));
         }
@@ -181,11 +147,19 @@ impl<'db> Parser<'db> {
             }
             Meaning::Undeclared(name, None) => return self.undeclared_expression(start, name),
             Meaning::Undeclared(name, namespace) => return cx.undeclared(name, namespace),
-            Meaning::Template(_) if matches!(self.cursor.peek(), "(" | "{") => {
-                return cx.unsupported("deducing a class template's arguments");
+            Meaning::Template(template) if matches!(self.cursor.peek(), "(" | "{") => {
+                return self.functional_cast(start, Term::new(TermOp::Deduced, vec![template]).into());
             }
             Meaning::Template(_) | Meaning::Namespace(_) => return cx.mismatch("this is not a value"),
         };
+        let names_instance =
+            expr.as_overloads().is_some_and(|set| set.args.is_some()) && !matches!(self.cursor.peek(), "(" | "<<");
+        if self.body.host.is_some()
+            && names_instance
+            && let Ok(instance) = cx.settle(expr.clone())
+        {
+            self.note_resolved(start..self.cursor.pos, &instance);
+        }
         self.last_entity = Some((start..self.cursor.pos, declared));
         Ok(expr)
     }

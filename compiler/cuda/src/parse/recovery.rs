@@ -58,7 +58,13 @@ impl<'db> Parser<'db> {
                     self.bindings.push((name, Binding::Failed(finding)));
                 }
             }
+            let opens_binding = cursor.at("[") && matches!(before, "auto" | "&" | "&&");
+            let inside = cursor.pos;
             cursor.skip();
+            let bound = cursor.tokens[inside..cursor.pos]
+                .iter()
+                .filter(|token| opens_binding && token.kind == TokenKind::Identifier);
+            self.bindings.extend(bound.map(|token| (token.text, Binding::Failed(finding))));
         }
     }
 

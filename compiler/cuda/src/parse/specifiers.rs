@@ -153,8 +153,10 @@ impl<'db> Parser<'db> {
             Meaning::Type(ty) => Ok(ty),
             Meaning::Dependent(term) => Ok(term.into()),
             Meaning::Undeclared(name, namespace) => self.since(start).undeclared(name, namespace),
-            Meaning::Template(_) if self.body.function.is_some() || self.decl.kind == DeclKind::Variable => {
-                self.since(start).unsupported("deducing a class template's arguments")
+            Meaning::Template(template)
+                if self.cursor.at_identifier() && matches!(self.cursor.nth(1), "(" | "{" | "=") =>
+            {
+                Ok(Term::new(TermOp::Deduced, vec![template]).into())
             }
             Meaning::Template(template) => {
                 self.since(start).error(Code::TypeTemplate, format!("`{template}` needs template arguments"))

@@ -64,6 +64,12 @@ impl<'db> Parser<'db> {
             "break" | "continue" | "goto" => self.jump_statement()?,
             "using" => return self.local_using(),
             "static_assert" => return self.static_assert(),
+            "try" | "catch" if self.body.host.is_some() => {
+                if self.cursor.bump() == "catch" {
+                    self.cursor.skip();
+                }
+                Stmt::Block(self.block()?)
+            }
             "try" => return cx.unsupported("exceptions"),
             "namespace" => {
                 self.cursor.bump();

@@ -141,8 +141,8 @@ impl Evaluator<'_> {
                 }
                 _ => Err(format!("`{text}` is not an integer")),
             },
-            (TokenKind::Character, text) if let Some(bytes) = literal::narrow_bytes(text) => {
-                Ok(Value { bits: literal::character_value(&bytes), unsigned: false })
+            (TokenKind::Character, text) => {
+                Ok(Value { bits: literal::character_value(&literal::code_units(text, 1)), unsigned: false })
             }
             (_, word) if token.is_word() => Ok(Value::from(word == "true")),
             (_, other) => Err(format!("expected a value in the condition, not `{other}`")),

@@ -175,6 +175,6 @@ fn macro_name(line: &[PpToken]) -> Result<Name, String> {
 }
 
 fn string_value(token: PpToken) -> Option<String> {
-    let bytes = (token.token.kind == TokenKind::String).then(|| literal::narrow_bytes(token.text()))??;
+    let bytes = (token.token.kind == TokenKind::String).then(|| literal::code_units(token.text(), 1))?;
     String::from_utf8(bytes).ok()
 }

@@ -273,6 +273,10 @@ impl Sema<'_> {
     }
 
     fn rank_user_conversion(self, expr: &Expr, to: Type) -> Res<Option<Conversion>> {
+        if let Some(function) = self.as_plain_function(expr)?.filter(|_| to.is_scalar()) {
+            let converts = self.conversion(&function, to, false)?.is_some();
+            return Ok(converts.then_some(Conversion::User { via: None, then: Standard::default() }));
+        }
         Ok(match self.nested(|| self.user_conversion(expr, to, false))? {
             Best::None => None,
             Best::Ambiguous(_) => Some(Conversion::User { via: None, then: Standard::default() }),

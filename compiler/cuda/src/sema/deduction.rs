@@ -192,7 +192,7 @@ impl<'db> Deducer<'db> {
         self.ty(pattern, ty, Slack::Conversion)
     }
 
-    fn call(&mut self, params: &[Type], mut args: &[Expr]) -> bool {
+    pub fn call(&mut self, params: &[Type], mut args: &[Expr]) -> bool {
         for (index, &param) in params.iter().enumerate() {
             match Arg::Type(param).pattern() {
                 Some(Arg::Type(pattern)) if index + 1 == params.len() => {

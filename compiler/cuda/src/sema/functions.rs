@@ -15,6 +15,12 @@ pub struct Signature {
     pub defaults: Vec<Option<usize>>,
 }
 
+impl Signature {
+    pub fn accepts_count(&self, arguments: usize) -> bool {
+        self.defaults.get(arguments..).map_or(self.ty.variadic, |missing| missing.iter().all(Option::is_some))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Declarations {
     /// Those of all its declarations together.

@@ -32,9 +32,6 @@ impl<'db> Sema<'db> {
     }
 
     fn cannot_convert<T>(self, expr: &Expr, to: Type) -> Res<T> {
-        if self.is_closure(expr.ty) && to.is_pointer() {
-            return self.unsupported("converting a lambda to a function pointer");
-        }
         self.mismatch(format!("{} does not convert to `{to}`", self.describe(expr)))
     }
 
@@ -58,6 +55,9 @@ impl<'db> Sema<'db> {
     }
 
     fn convert_by_function(self, expr: Expr, to: Type, direct: bool) -> Res<Expr> {
+        if let Some(function) = self.as_plain_function(&expr)?.filter(|_| to.is_scalar()) {
+            return self.convert(function, to);
+        }
         let chosen = match self.user_conversion(&expr, to, direct)? {
             Best::One(chosen) => chosen,
             Best::None => return self.cannot_convert(&expr, to),

@@ -75,14 +75,22 @@ impl Sema<'_> {
     /// `None` unless `ty` is an array of characters and `expr` a string literal.
     pub(super) fn initialize_from_string(self, ty: Type, expr: &Expr) -> Res<Option<Expr>> {
         let (Some(array), ExprKind::String(bytes)) = (ty.as_array(), &*expr.kind) else { return Ok(None) };
-        let Kind::Int(int @ (Int::Char | Int::SChar | Int::UChar)) = array.element.kind else { return Ok(None) };
-        let count = array.count().unwrap_or(bytes.len() as u64 + 1);
-        if bytes.len() as u64 >= count {
+        let character = expr.ty.innermost().unqualified();
+        let int = match array.element.kind {
+            Kind::Int(int @ (Int::SChar | Int::UChar)) if character == Type::CHAR => int,
+            Kind::Int(int) if character == int.into() => int,
+            _ => return Ok(None),
+        };
+        let characters = bytes.chunks(int.size() as usize);
+        let count = array.count().unwrap_or(characters.len() as u64 + 1);
+        if characters.len() as u64 >= count {
             return self.mismatch(format!("this string is too long for `{ty}`"));
         }
-        let element =
-            |(offset, &byte): (u64, &u8)| Element::at(offset, self.integer(int.wrap(byte.into()), int.into()));
-        let elements = (0..).zip(bytes).map(element).collect();
+        let element = |(index, bytes): (u64, &[u8])| {
+            let value = bytes.iter().rev().fold(0, |value, &byte| value << 8 | i128::from(byte));
+            Element::at(index * u64::from(int.size()), self.integer(int.wrap(value), int.into()))
+        };
+        let elements = (0..).zip(characters).map(element).collect();
         Ok(Some(self.prvalue(ExprKind::Aggregate { zeroed: true, elements }, array.element.array_of(count))))
     }
 

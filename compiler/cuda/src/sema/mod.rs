@@ -39,6 +39,7 @@ mod deduction;
 mod definitions;
 mod enums;
 mod functions;
+mod guides;
 mod initialization;
 mod layout;
 mod lists;

@@ -144,6 +144,9 @@ impl Sema<'_> {
         if !expr.ty.is_class() {
             return self.rvalue(expr);
         }
+        if let Some(function) = self.as_plain_function(&expr)? {
+            return self.rvalue(function);
+        }
         let mut targets = Vec::new();
         for function in self.conversion_functions(expr.ty)? {
             if !self.has(function, crate::outline::Flags::EXPLICIT) && !self.decl(function.decl).is_template() {

@@ -66,7 +66,7 @@ impl<'a, 'db> Resolution<'a, 'db> {
         let mut function = function;
         if cx.decl(function.decl).is_template() && function.args.is_none() {
             let has_pack = signature.ty.params.iter().any(|&param| crate::model::Arg::Type(param).pattern().is_some());
-            if !has_pack && !accepts_count(signature, args.len()) {
+            if !has_pack && !signature.accepts_count(args.len()) {
                 return Ok(());
             }
             let Some(instance) = softly(cx.deduce_call(function, explicit, args))? else { return Ok(()) };
@@ -74,7 +74,7 @@ impl<'a, 'db> Resolution<'a, 'db> {
         } else if explicit.is_some() {
             return Ok(());
         }
-        if !accepts_count(signature, args.len()) {
+        if !signature.accepts_count(args.len()) {
             return Ok(());
         }
         let object = match (object, function.owner().filter(|_| cx.has_object(function))) {
@@ -239,15 +239,6 @@ impl<'a, 'db> Resolution<'a, 'db> {
     pub fn failure(&self, best: &Best, what: &dyn std::fmt::Display, args: &[Expr]) -> Failure {
         const MOST_NOTES: usize = 4;
         let cx = self.cx;
-        let takes_function = |entrant: &Entrant| {
-            entrant.params.iter().any(|param| param.pointee().and_then(Type::as_function).is_some())
-        };
-        if args.iter().any(|arg| cx.is_closure(arg.ty)) && self.entrants.iter().any(takes_function) {
-            return cx.failure(
-                Code::UnsupportedConstruct,
-                "the native compiler does not convert lambdas to function pointers",
-            );
-        }
         let given =
             if args.is_empty() { "no arguments".to_owned() } else { list(args.iter().map(|arg| cx.describe(arg))) };
         let (message, functions) = match best {
@@ -263,13 +254,6 @@ impl<'a, 'db> Resolution<'a, 'db> {
             finding = finding.with_note(cx.decl(function.decl).name_site(), "a candidate");
         }
         finding.into()
-    }
-}
-
-fn accepts_count(signature: &Signature, count: usize) -> bool {
-    match signature.defaults.get(count..) {
-        Some(missing) => missing.iter().all(Option::is_some),
-        None => signature.ty.variadic,
     }
 }
 

@@ -1,7 +1,7 @@
 //! The type traits that only a compiler can answer.
 
 use super::{Res, Sema, softly};
-use crate::model::{Reference, Type};
+use crate::model::{Expr, ExprKind, Reference, Type};
 use crate::outline::Flags;
 
 pub fn is_type_trait(name: &str) -> bool {
@@ -64,6 +64,26 @@ impl Sema<'_> {
             }
             _ => return self.mismatch(format!("`{name}` does not take {} types", types.len())),
         })
+    }
+
+    /// `noexcept(expr)`
+    pub fn is_noexcept(self, expr: &Expr) -> Res<Expr> {
+        if expr.is_dependent() {
+            return Ok(self.dependent_operator("nx", &[], [expr]));
+        }
+        let (mut may_throw, mut is_known) = (false, true);
+        expr.walk(&mut |inner| {
+            let function = match &*inner.kind {
+                ExprKind::Construct { constructor, .. } => Some(*constructor),
+                ExprKind::Call { callee, .. } if let ExprKind::Function(function) = *callee.kind => Some(function),
+                ExprKind::Call { .. } => None,
+                _ => return,
+            };
+            let decl = function.map(|function| self.decl(function.decl));
+            is_known &= decl.is_some_and(|decl| !decl.builtin && !decl.is(Flags::CONDITIONALLY_NOEXCEPT));
+            may_throw |= decl.is_some_and(|decl| !decl.is(Flags::NOEXCEPT));
+        });
+        if is_known { Ok(self.boolean(!may_throw)) } else { self.unsupported("`noexcept` of this call") }
     }
 
     fn copies_and_assigns_trivially(self, ty: Type) -> Res<bool> {

@@ -6,7 +6,9 @@ use internment::Intern;
 use ptxlens_source::Code;
 
 use super::{Field, Res, Sema};
-use crate::model::{Arg, Category, Expr, ExprKind, Item, Kind, Literal, Quals, Reference, Term, TermOp, Type};
+use crate::model::{
+    Arg, Category, Expr, ExprKind, Int, Item, Kind, Literal, Overloads, Quals, Reference, Term, TermOp, Type,
+};
 use crate::outline::Flags;
 
 impl Sema<'_> {
@@ -35,7 +37,14 @@ impl Sema<'_> {
     }
 
     pub fn string(self, bytes: Vec<u8>) -> Expr {
-        let ty = Type::CHAR.qualified(Quals::CONST).array_of(bytes.len() as u64 + 1);
+        self.string_of(bytes, Int::Char)
+    }
+
+    /// `bytes` holds the characters in little-endian order, without a terminator.
+    pub fn string_of(self, bytes: Vec<u8>, character: Int) -> Expr {
+        let ty = Type::from(character)
+            .qualified(Quals::CONST)
+            .array_of(bytes.len() as u64 / u64::from(character.size()) + 1);
         self.lvalue(ExprKind::String(bytes), ty)
     }
 
@@ -111,6 +120,20 @@ impl Sema<'_> {
             return self.unsupported("pointers to members");
         }
         Ok(self.lvalue(ExprKind::Function(function), self.function_type(function)?))
+    }
+
+    /// The function that `expr` converts to a pointer to, if it is a lambda with no captures.
+    pub fn as_plain_function(self, expr: &Expr) -> Res<Option<Expr>> {
+        let Some(closure) = expr.ty.as_class().filter(|_| self.is_closure(expr.ty)) else { return Ok(None) };
+        let name = crate::outline::names::invoker();
+        let set = Overloads {
+            name,
+            functions: self.own_members(closure, name)?.clone(),
+            args: None,
+            object: None,
+            argument_dependent: false,
+        };
+        Ok((!set.functions.is_empty()).then(|| self.lvalue(ExprKind::Overloads(set), Type::VOID)))
     }
 
     /// The value of a scalar, or the address of an array or function. A class is left as it is.
