@@ -6,7 +6,7 @@ use ptxlens_ir::FrontEnd;
 use ptxlens_source::{Db, Unit};
 
 /// Each front end, with the endings of its files.
-const LANGUAGES: &[(&dyn FrontEnd, &[&str])] = &[(&ptxlens_cuda::Cuda, &["cu", "cuh"])];
+const LANGUAGES: &[(&dyn FrontEnd, &[&str])] = &[(&ptxlens_cuda::Cuda, &["cu", "cuh", "h", "hpp"])];
 
 pub(crate) fn of_path(path: &Path) -> Option<&'static dyn FrontEnd> {
     let ending = path.extension()?.to_str()?;

@@ -1,0 +1,72 @@
+//! A temporary folder to run `ptxlens` in.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+pub struct Project {
+    folder: TempDir,
+}
+
+pub struct Run {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    /// Its standard output, once it is seen to have ended with `status`.
+    #[track_caller]
+    pub fn expect(self, status: i32) -> String {
+        assert_eq!(self.status, status, "{}", self.stderr);
+        self.stdout
+    }
+
+    #[track_caller]
+    pub fn expect_message(self, status: i32, message: &str) {
+        assert!(self.stderr.contains(message), "no `{message}` in:\n{}", self.stderr);
+        self.expect(status);
+    }
+}
+
+impl From<&mut Command> for Run {
+    fn from(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { status: output.status.code().expect("it was not killed"), stdout, stderr }
+    }
+}
+
+impl Project {
+    pub fn new(files: &[(&str, &str)]) -> Self {
+        let project = Self { folder: tempfile::tempdir().unwrap() };
+        files.iter().for_each(|(name, text)| project.write(name, text));
+        project
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        dunce::canonicalize(&self.folder).unwrap().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Option<String> {
+        std::fs::read_to_string(self.path(name)).ok()
+    }
+
+    /// `arguments` are split at spaces. The only nvcc that it can find is one in the project's `bin`.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ptxlens"));
+        command.args(arguments.split_whitespace()).current_dir(self.path("")).env("PATH", self.path("bin"));
+        command.env_remove("CUDA_HOME").env_remove("CUDA_PATH").env("NO_COLOR", "1");
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        (&mut self.command(arguments)).into()
+    }
+}
