@@ -75,7 +75,7 @@ CASE(exact_math) {
   OUT(lrintf(a)), OUT(llrint(x)), OUT(lroundf(a)), OUT(llround(x)), REAL(nearbyintf(a)), REAL(copysignf(a, b));
   REAL(fmaf(a, b, 0.1f)), REAL(std::abs(a)), REAL(std::floor(a)), REAL(std::fmax(a, x)), REAL(sqrt(IN(4)));
   OUT(sizeof(sqrt(a))), OUT(sizeof(pow(a, 2))), OUT(sizeof(pow(a, b))), OUT(sizeof(std::exp(1))), OUT(sizeof(fabs(a)));
-  REAL(norm3df(3, 4, 12)), REAL(powf(2, IN(5))), REAL(pow(IN(6), 2)), REAL(exp2f(IN(7))), REAL(cbrt(27.0));
+  REAL(norm3df(3, 4, 12)), REAL(exp2f(IN(7))), REAL(cbrt(27.0));
 }
 
 CASE(vectors_and_cache_hints) {

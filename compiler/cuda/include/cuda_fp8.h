@@ -66,7 +66,7 @@ __PL_TO_FP8(__nv_cvt_bfloat16raw_to_fp8, __nv_bfloat16_raw, __ptxlens::bf16::wid
 __PL_TO_FP8X2(__nv_cvt_float2_to_fp8x2, float2, )
 __PL_TO_FP8X2(__nv_cvt_double2_to_fp8x2, double2, __ptxlens::round_to_odd)
 __PL_TO_FP8X2(__nv_cvt_halfraw2_to_fp8x2, __half2_raw, __ptxlens::f16::widen)
-__PL_TO_FP8X2(__nv_cvt_bfloat162raw_to_fp8x2, __nv_bfloat162_raw, __ptxlens::bf16::widen)
+__PL_TO_FP8X2(__nv_cvt_bfloat16raw2_to_fp8x2, __nv_bfloat162_raw, __ptxlens::bf16::widen)
 
 #define __PL_FP8_FROM(F, format, T, value) \
   explicit __PL_ANY F(T x) : __x(__nv_cvt_float_to_fp8(value, __NV_SATFINITE, format)) {}

@@ -5,20 +5,22 @@ use ptxlens_executor::{Function, Module, Space, Variable};
 /// One sorted line for each kernel and each variable that the program declared at namespace scope.
 pub fn describe(module: &Module) -> String {
     let variables = module.variables.iter().filter(|found| found.space != Space::Shared && !is_private(&found.name));
-    let mut lines: Vec<String> = module.kernels().map(kernel).chain(variables.map(variable)).collect();
+    let mut lines: Vec<String> =
+        module.kernels().map(kernel).chain(variables.map(|found| variable(module, found))).collect();
     lines.sort();
     lines.concat()
 }
 
-/// Strings, tables and function-scope statics, which each compiler names and keeps as it likes.
+/// Strings, tables, function-scope statics and libcu++'s own objects, which each compiler names and keeps as it likes.
 fn is_private(name: &str) -> bool {
-    name.contains('$') || name.starts_with("__") || name.starts_with("_ZZ")
+    name.contains('$') || name.starts_with("__") || name.starts_with("_ZZ") || name.contains("4cuda3std")
 }
 
 /// nvcc puts a digest of the file into the names of anonymous namespaces, and of what has internal linkage.
 fn unsalted(name: &str) -> String {
     let mut name = name.to_owned();
-    for marker in ["_GLOBAL__N_", "_INTERNAL_"] {
+    // In this order, because the first digest may end in digits that run into the length of the second.
+    for marker in ["_INTERNAL_", "_GLOBAL__N_"] {
         let Some((before, after)) = name.split_once(marker) else { continue };
         let stem = before.trim_end_matches(|c: char| c.is_ascii_digit());
         let length: usize = before[stem.len()..].parse().unwrap_or(0);
@@ -40,7 +42,7 @@ fn kernel(kernel: &Function) -> String {
     line + "\n"
 }
 
-fn variable(variable: &Variable) -> String {
+fn variable(module: &Module, variable: &Variable) -> String {
     let Variable { space, size, align, initializer, .. } = variable;
     let mut line = format!("variable {} {space:?} {size}/{align}", unsalted(&variable.name));
     if variable.is_managed {
@@ -51,7 +53,9 @@ fn variable(variable: &Variable) -> String {
         line.extend(initializer[..=last].iter().map(|byte| format!("{byte:02x}")));
     }
     for reference in &variable.references {
-        let symbol = if is_private(&reference.symbol) { "private".into() } else { unsalted(&reference.symbol) };
+        // A host cannot name a device function. Whether it is the right one shows when a case calls it.
+        let is_named = module.variable(&reference.symbol).is_some() && !is_private(&reference.symbol);
+        let symbol = if is_named { unsalted(&reference.symbol) } else { "private".into() };
         line += &format!(" [{}] = &{symbol}+{}", reference.offset, reference.addend);
     }
     line + "\n"

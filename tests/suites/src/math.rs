@@ -92,6 +92,12 @@ fn source() -> String {
     functions().into_iter().map(|f| kernel(f, Element::F32, "float") + &kernel(f, Element::F64, "double")).collect()
 }
 
+/// Whether the function's result is only promised to be near the right one, in either precision.
+pub fn is_inexact(name: &str) -> bool {
+    let is_named = |function: &Function| name == function.name || name.strip_suffix('f') == Some(function.name);
+    functions().iter().any(|function| is_named(function) && function.bounds != [0, 0])
+}
+
 /// With `PTXLENS_MATH_SAMPLES` set, each case prints the greatest error that it saw.
 pub fn add_cases(suite: &mut Suite, prefix: &str, compile: Compiler) {
     let module = Arc::new(Shared::<Module>::new());

@@ -110,8 +110,9 @@ __PL_LONG_REAL _Fp acos(_Fp x) {
   return x < 0 ? quarters_minus(2, acute).hi : acute.hi;
 }
 
-// atan a for 0 <= a <= 1.
+// atan a for 0 <= a <= 1. Programs compute pi as 4 * atan(1), so that one is exact.
 __PL_REAL wide<_Fp> small_atan(_Fp a) {
+  if (a == 1) return {half_pi<_Fp>().hi / 2, half_pi<_Fp>().lo / 2};
   const _Fp square = a * a;
   return ordered_sum(a, rounded_product(a * square, atan_tail(square)));
 }
