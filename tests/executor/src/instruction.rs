@@ -204,6 +204,8 @@ bitflags! {
         const NOTANUMBER = 1 << 39;
         const NORMAL = 1 << 40;
         const SUBNORMAL = 1 << 41;
+        /// `.u16x2` or `.s16x2`, whose type is that of one half.
+        const PAIR = 1 << 46;
         // The outcomes that make a comparison true.
         const LESS = 1 << 42;
         const EQUAL = 1 << 43;
@@ -337,6 +339,9 @@ impl Instruction {
         for &modifier in modifiers {
             if let Some(ty) = Type::named(modifier) {
                 types.push(ty);
+            } else if let ("u16x2" | "s16x2", Op::Add | Op::Sub | Op::Min | Op::Max) = (modifier, op) {
+                types.extend(Type::named(&modifier[..3]));
+                flags |= Flags::PAIR;
             } else if let Some(named) = Space::named(modifier) {
                 space = named;
             } else if modifier.starts_with("L1::") || modifier.starts_with("L2::") {

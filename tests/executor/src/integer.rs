@@ -4,6 +4,14 @@ use crate::instruction::{Flags, Instruction, Op, Type, low_bits};
 
 /// The result, or None if the instruction has no integer form. `carry` is the thread's condition code.
 pub(crate) fn evaluate(instruction: &Instruction, raw: [u64; 4], carry: &mut bool) -> Option<u64> {
+    let low = scalar(instruction, raw, carry)?;
+    if !instruction.has(Flags::PAIR) {
+        return Some(low);
+    }
+    Some(scalar(instruction, raw.map(|value| value >> 16), carry)? << 16 | low & 0xffff)
+}
+
+fn scalar(instruction: &Instruction, raw: [u64; 4], carry: &mut bool) -> Option<u64> {
     let ty = instruction.ty;
     let (width, mask) = (ty.bits(), ty.mask());
     let (a, b) = (ty.integer(raw[0]), ty.integer(raw[1]));

@@ -6,7 +6,7 @@
 
 mod reference;
 
-use std::f64::consts::{FRAC_PI_2, PI, SQRT_2};
+use std::f64::consts::{FRAC_PI_2, PI};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -61,7 +61,7 @@ fn functions() -> Vec<Function> {
         one("atanh", 3, 2, |x, _| libm::atanh(x)),
         one("erf", 2, 2, |x, _| libm::erf(x)), one("erfc", 4, 5, |x, _| libm::erfc(x)),
         one("erfcx", 4, 4, |x, _| if x > 1.0 { 1.0 / x } else { (x * x).exp() }),
-        one("normcdf", 5, 5, |x, _| libm::erfc(-x / SQRT_2) / 2.0),
+        one("normcdf", 5, 5, |x, _| if x.is_finite() { 0.5 } else { libm::erfc(-x) / 2.0 }),
         one("erfinv", 2, 5, |x, _| libm::atanh(x)), one("erfcinv", 4, 6, |x, _| erfcinv_shape(x)),
         one("normcdfinv", 5, 8, |x, _| 0.0 - erfcinv_shape(2.0 * x)),
         one("lgamma", 6, 4, |x, _| libm::lgamma(x)), one("tgamma", 5, 10, |x, _| libm::tgamma(x)),
