@@ -32,10 +32,8 @@ struct Search<'db> {
 pub fn launched_kernels<'db>(cx: Sema<'db>, declarations: &[Concrete<'db>]) -> (Vec<Item>, Vec<Finding>) {
     let (closures, seen, pending, kernels, findings) = Default::default();
     let mut search = Search { cx, launchers: launcher_names(cx), closures, seen, pending, kernels, findings };
-    if search.launchers.is_empty() {
-        return Default::default();
-    }
-    for &concrete in declarations {
+    search.findings.extend(kernel_library_use(cx));
+    for &concrete in if search.launchers.is_empty() { &[] } else { declarations } {
         let cx = cx.at(concrete.decl.name_site());
         if search.start_from(concrete).is_err() {
             search.findings.push(unfollowed(cx, concrete.decl.id.name));
@@ -59,39 +57,66 @@ fn unfollowed(cx: Sema<'_>, name: Name) -> Finding {
 
 fn launcher_names(cx: Sema<'_>) -> FxHashSet<Name> {
     let (outline, tokens) = (outline::outline(cx.db, cx.unit), &preprocessed(cx.db, cx.unit).tokens);
-    let classes_around = |decl: &Decl| {
-        let enclosing = |id: &outline::DeclId| if let Parent::Member(class) = id.parent { Some(class) } else { None };
-        std::iter::successors(enclosing(&decl.id), enclosing).map(|class| cx.decl(class)).collect::<Vec<_>>()
-    };
+    let class_around =
+        |decl: &Decl| if let Parent::Member(class) = decl.id.parent { Some(cx.decl(class)) } else { None };
     let is_generic = |decl: &Decl| {
         decl.templates.iter().any(|params| !params.is_empty())
-            || classes_around(decl).iter().any(|class| class.is_template())
+            || std::iter::successors(class_around(decl), |class| class_around(class)).any(Decl::is_template)
     };
-    let users = outline
-        .entries
-        .iter()
-        .filter(|entry| !entry.decl.builtin && matches!(entry.decl.kind, DeclKind::Function | DeclKind::Variable));
-    let (kernels, mut others): (Vec<_>, Vec<_>) =
-        users.filter(|entry| is_generic(&entry.decl)).partition(|entry| entry.decl.is(Flags::GLOBAL));
-    let mut launchers: FxHashSet<Name> = kernels.iter().map(|entry| entry.decl.id.name).collect();
-    others.retain(|entry| is_for_host(&entry.decl) && !launchers.is_empty());
+    let users = || outline.entries.iter().filter(|entry| !entry.decl.builtin);
+    let kernels = users().filter(|entry| entry.decl.is(Flags::GLOBAL) && is_generic(&entry.decl));
+    let mut launchers: FxHashSet<Name> = kernels.map(|entry| entry.decl.id.name).collect();
+    // A function or variable that is no template is read whether or not anything uses it.
+    let passes_on = |decl: &Decl| {
+        is_for_host(decl) && (is_generic(decl) || !matches!(decl.kind, DeclKind::Function | DeclKind::Variable))
+    };
+    let mut others: Vec<_> = users().filter(|entry| !launchers.is_empty() && passes_on(&entry.decl)).collect();
     loop {
-        let reaching: Vec<_> =
-            others.extract_if(.., |entry| mention(&launchers, &tokens[entry.tokens.clone()]).is_some()).collect();
+        let mentions_launcher = |entry: &mut &outline::Entry| match entry.decl.kind {
+            DeclKind::Function => mention(&launchers, &tokens[entry.tokens.clone()]).is_some(),
+            _ => mention(&launchers, &entry.decl.head).is_some(),
+        };
+        let reaching: Vec<_> = others.extract_if(.., mentions_launcher).collect();
         if reaching.is_empty() {
             return launchers;
         }
         for decl in reaching.into_iter().map(|entry| &entry.decl) {
             launchers.insert(decl.id.name);
-            // A constructor or an operator is used without its name.
-            if decl.id.name.starts_with('<') || decl.id.name.starts_with("operator") {
-                launchers.extend(classes_around(decl).first().map(|class| class.id.name));
-                launchers.extend(
-                    decl.head.get(decl.qualifier).filter(|_| decl.is(Flags::QUALIFIED)).map(|class| class.text),
-                );
-            }
+            // Constructors, operators, fields and overriders are used without being named.
+            let class = class_around(decl).filter(|class| {
+                decl.id.name.starts_with('<')
+                    || decl.id.name.starts_with("operator")
+                    || decl.kind == DeclKind::Field
+                    || decl.is(Flags::VIRTUAL)
+                    || class.head.len() > class.declarator
+            });
+            launchers.extend(class.map(|class| class.id.name));
+            launchers
+                .extend(decl.head.get(decl.qualifier).filter(|_| decl.is(Flags::QUALIFIED)).map(|class| class.text));
         }
     }
+}
+
+/// Where the code first names an unread library whose host functions launch kernels of their own.
+fn kernel_library_use(cx: Sema<'_>) -> Option<Finding> {
+    outline::opaque_header(cx.db, cx.unit)?;
+    let is_unread = |library: &Name| cx.visible(Default::default(), *library, None).is_empty();
+    let libraries: Vec<_> = ["thrust", "cub", "cutlass"].into_iter().map(Name::from).filter(is_unread).collect();
+    let tokens = &preprocessed(cx.db, cx.unit).tokens;
+    outline::outline(cx.db, cx.unit)
+        .entries
+        .iter()
+        .filter(|entry| !entry.decl.builtin && is_for_host(&entry.decl))
+        .find_map(|entry| {
+            let own =
+                if entry.decl.kind == DeclKind::Function { &tokens[entry.tokens.clone()] } else { &entry.decl.head };
+            let at = own
+                .windows(2)
+                .position(|pair| libraries.contains(&pair[0].text) && matches!(pair[1].text.as_str(), "::" | ";"))?;
+            let message =
+                format!("`{}` instantiates kernels of its own, which the native compiler does not read", own[at].text);
+            Some(Finding::new(Code::UnsupportedInstantiation, entry.decl.site(at, at + 1), message))
+        })
 }
 
 fn is_for_host(decl: &Decl) -> bool {
@@ -119,10 +144,11 @@ impl<'db> Search<'db> {
                 .for_each(|member| self.reach(member));
             return Ok(());
         }
-        let after_name = self.tokens(decl).get(decl.name_at + usize::from(!is_instantiation)..).unwrap_or_default();
+        let tokens = if decl.kind == DeclKind::Function { self.tokens(decl) } else { &decl.head };
+        let does_nothing = decl.is(Flags::EXTERN) || decl.kind != DeclKind::Variable;
         if !is_for_host(decl)
-            || !decl.is(Flags::DEFINED) && !is_instantiation
-            || mention(&self.launchers, after_name).is_none()
+            || !decl.is(Flags::DEFINED) && !is_instantiation && does_nothing
+            || mention(&self.launchers, tokens).is_none()
         {
             return Ok(());
         }
@@ -135,17 +161,21 @@ impl<'db> Search<'db> {
                 }
                 Err(failure) => return Err(failure),
             },
-            DeclKind::Variable | DeclKind::Field => {
-                let mut parser = Parser::new(cx, decl, concrete.scope);
-                let declared = parser.object_declarator()?.ty;
-                let (ty, init) = parser.initializer(declared)?;
-                if cx.is_closure(ty) {
-                    return cx.unsupported("a lambda outside functions that launches kernels");
-                }
-                init.walk(&mut |expr| self.visit(expr));
-            }
+            DeclKind::Variable => self.read_initializer(Parser::new(cx, decl, concrete.scope))?,
+            // A base or a field may have virtual functions that launch, which laying the class out refuses.
+            DeclKind::Class => drop(cx.layout(concrete.item(cx)?)?),
             _ => {}
         }
+        Ok(())
+    }
+
+    fn read_initializer(&mut self, mut parser: Parser<'db>) -> Res<()> {
+        let declared = parser.object_declarator()?.ty;
+        let (ty, init) = parser.initializer(declared)?;
+        if self.cx.is_closure(ty) {
+            return self.cx.unsupported("a lambda outside functions that launches kernels");
+        }
+        init.walk(&mut |expr| self.visit(expr));
         Ok(())
     }
 
@@ -158,6 +188,11 @@ impl<'db> Search<'db> {
     fn visit(&mut self, expr: &Expr) {
         if let ExprKind::Function(function) | ExprKind::Construct { constructor: function, .. } = *expr.kind {
             self.reach(function);
+        }
+        if let ExprKind::Variable(variable) = *expr.kind
+            && self.launchers.contains(&variable.name())
+        {
+            self.reach(variable);
         }
         if let Some(class) = expr.ty.as_class().filter(|class| self.launchers.contains(&class.name())) {
             self.cx
@@ -183,8 +218,12 @@ impl<'db> Search<'db> {
 
     fn read(&mut self, function: Item) -> Res<()> {
         let cx = self.cx;
+        if cx.decl(function.decl).kind == DeclKind::Variable {
+            return self.read_initializer(cx.variable_parser(function)?);
+        }
         let declarations = cx.declarations(function)?;
-        for arg in flatten(function.arg_list()) {
+        for arg in std::iter::successors(Some(function), |item| item.owner()).flat_map(|item| flatten(item.arg_list()))
+        {
             if let Arg::Address(_, item) = arg
                 && cx.decl(item.decl).kind == DeclKind::Function
             {

@@ -55,9 +55,16 @@ impl Lowerer<'_> {
         if flags.contains(Flags::GLOBAL) {
             return cx.invalid(format!("`{function}` is a kernel, so it is launched and not called"));
         }
+        if let Some(class) = function.owner().filter(|_| cx.has_object(function)) {
+            // The function may be virtual, which laying its class out refuses.
+            cx.layout(class)?;
+        }
         let is_relaxed = flags.contains(Flags::CONSTEXPR)
             && (cx.options().relaxed_constexpr || is_builtin || !self.is_device_code() || cx.site.builtin);
         if self.flags.is_some() && !is_relaxed && !flags.intersects(Flags::DEVICE | Flags::LAMBDA | Flags::DEFAULTED) {
+            if is_builtin && function.name().starts_with("cuda") {
+                return cx.unsupported("the device runtime");
+            }
             let advice = if flags.contains(Flags::CONSTEXPR) { ", or pass `--expt-relaxed-constexpr`" } else { "" };
             self.report_host_use(
                 Code::SpaceHostCall,

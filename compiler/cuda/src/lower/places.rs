@@ -76,7 +76,7 @@ impl Lowerer<'_> {
 
     fn address(&mut self, expr: &Expr) -> Res<Value> {
         match &*expr.kind {
-            ExprKind::Local(id) => self.local_address(*id, expr.ty),
+            ExprKind::Local(id) => self.local_address(*id),
             ExprKind::Deref(pointer) => self.value(pointer),
             ExprKind::Retype(inner) => Ok(self.place(inner)?.address),
             ExprKind::Materialize(value) => self.materialize(expr, value),
@@ -99,8 +99,8 @@ impl Lowerer<'_> {
             ExprKind::Conditional(test, then, otherwise) => {
                 self.select(test, [then, otherwise], ir::Type::Ptr, |lowerer, arm| Ok(lowerer.place(arm)?.address))
             }
+            ExprKind::Unavailable(name) if self.flags.is_none() => Ok(self.runtime_object(name)),
             ExprKind::Unavailable(_) if self.cx.is_empty_class(expr.ty)? => Ok(self.temporary(expr.ty)?.address),
-            ExprKind::Unavailable(name) if self.flags.is_none() => self.not_constant(name),
             ExprKind::Unavailable(name) => {
                 self.here().invalid(format!("`{name}` cannot be used here: it is not captured, or needs an object"))
             }
@@ -108,20 +108,12 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn not_constant<T>(&self, name: &str) -> Res<T> {
-        self.here().error(
-            Code::TypeNotConstant,
-            format!(
-                "this is not a constant, because {} is known only at run time",
-                match name {
-                    "" => "its value".to_owned(),
-                    name => format!("`{name}`"),
-                }
-            ),
-        )
+    pub(super) fn not_constant<T>(&self, what: &str) -> Res<T> {
+        self.here()
+            .error(Code::TypeNotConstant, format!("this is not a constant, because {what} is known only at run time"))
     }
 
-    pub(super) fn local_address(&mut self, id: LocalId, ty: Type) -> Res<Value> {
+    pub(super) fn local_address(&mut self, id: LocalId) -> Res<Value> {
         let index = id.0 as usize;
         match self.homes.get(index) {
             Some(Some(Home::Address(address))) => Ok(*address),
@@ -132,12 +124,15 @@ impl Lowerer<'_> {
                     true => Home::Reference(self.builder.create_variable(ir::Type::Ptr)),
                     false => Home::Address(self.slot(local.ty, local.align, local.name)?.address),
                 });
-                self.local_address(id, ty)
+                self.local_address(id)
             }
-            // A constant expression may call a member of an object that has no state to read.
-            None if self.cx.is_empty_class(ty)? => Ok(self.temporary(ty)?.address),
-            None => self.not_constant(""),
+            None => Ok(self.runtime_object(&index.to_string())),
         }
+    }
+
+    /// A constant expression may pass around an object of the enclosing function, so long as it never reads it.
+    pub(super) fn runtime_object(&mut self, name: &str) -> Value {
+        self.builder.global_address(ir::Symbol::external(name), ir::Space::Global, 1)
     }
 
     /// Gives a scalar or reference its first value.
@@ -148,7 +143,7 @@ impl Lowerer<'_> {
             self.homes[index] = Some(Home::Reference(variable));
             self.builder.set(variable, value);
         } else {
-            let place = Place::new(self.local_address(LocalId(index as u32), ty)?, self.cx.align_of(ty)?);
+            let place = Place::new(self.local_address(LocalId(index as u32))?, self.cx.align_of(ty)?);
             self.store(place, value);
         }
         Ok(())
@@ -162,7 +157,7 @@ impl Lowerer<'_> {
         let cx = self.here();
         if !cx.variable_flags(variable)?.intersects(Flags::DEVICE_STORAGE) && !cx.is_read_only(variable)? {
             if self.flags.is_none() {
-                return self.not_constant(&variable.name());
+                return self.not_constant(&format!("`{variable}`"));
             }
             self.report_host_use(
                 Code::SpaceHostVariable,

@@ -47,7 +47,7 @@ impl Lowerer<'_> {
         last: impl FnOnce(&mut Self) -> Res<T>,
     ) -> Res<T> {
         if self.flags.is_none() {
-            return self.not_constant("");
+            return self.not_constant("its value");
         }
         self.full_expression(|lowerer| {
             statements.iter().try_for_each(|statement| crate::with_stack(|| lowerer.statement(statement)))?;
@@ -118,7 +118,7 @@ impl Lowerer<'_> {
             self.cleanups.extend(std::mem::replace(&mut self.extended, outer).1);
             return self.set_local(id.0 as usize, address);
         }
-        let place = Place::new(self.local_address(id, local.ty)?, self.cx.align_of(local.ty)?);
+        let place = Place::new(self.local_address(id)?, self.cx.align_of(local.ty)?);
         self.full_expression(|lowerer| lowerer.initialize(init, Place { volatile: local.ty.is_volatile(), ..place }))?;
         self.cleanups.extend(self.cx.needs_destruction(local.ty)?.then(|| Cleanup::object(place.address, local.ty)));
         Ok(())

@@ -65,9 +65,9 @@ impl Lowerer<'_> {
                 stored.filter(|_| place.bits.is_none()).unwrap_or_else(|| self.load(place, expr.ty))
             }
             ExprKind::AddressOf(place) => self.place(place)?.address,
-            ExprKind::This => self.this.map_or_else(|| self.not_constant("this"), Ok)?,
+            ExprKind::This => self.this.unwrap_or_else(|| self.runtime_object("this")),
             ExprKind::Bound(index) => {
-                self.bound.last().map_or_else(|| self.not_constant(""), |values| Ok(values[*index]))?
+                self.bound.last().map_or_else(|| self.not_constant("its value"), |values| Ok(values[*index]))?
             }
             ExprKind::Retype(inner) => self.value(inner)?,
             ExprKind::Cast(operand) => {

@@ -90,9 +90,8 @@ impl<'db> Parser<'db> {
                     2 => inputs.push(self.asm_operand()?),
                     _ => clobbers_memory |= self.text()? == "memory",
                 }
-                if !self.cursor.eat(",") {
-                    break;
-                }
+                // nvcc does not insist on the comma.
+                self.cursor.eat(",");
             }
         }
         self.expect(")")?;

@@ -196,6 +196,10 @@ impl<'db> Parser<'db> {
                 let captured = elements.iter().map(|&element| self.capture_binding(cx, name, element, mode, captures));
                 Ok(Binding::Pack(Intern::new(captured.collect::<Res<_>>()?)))
             }
+            // A `constexpr` tag has nothing to copy, and must stay usable in constant expressions.
+            Binding::Local { ty, .. } if ty.is_const() && cx.is_empty_class(ty)? && cx.is_trivially_copyable(ty)? => {
+                Ok(from_inside(binding))
+            }
             Binding::Local { .. } | Binding::Capture { .. } | Binding::Object(_) => {
                 let (place, declared) = self.binding_value(cx, name, binding)?;
                 Ok(match mode {

@@ -227,7 +227,10 @@ impl<'db> Parser<'db> {
         Ok(match binding {
             Binding::Arg(arg) => cx.arg_value(arg).map(|value| (value.clone(), value.ty))?,
             Binding::Local { id, ty, offset } => {
-                self.runtime_uses += u32::from(!ty.referent().is_class());
+                // Two references may be one object, which a constant expression would take for two.
+                let is_object =
+                    ty.is_class() || ty.as_array().is_some() || cx.is_empty_class(ty.referent()).unwrap_or(false);
+                self.runtime_uses += u32::from(!is_object);
                 let whole = cx.lvalue(ExprKind::Local(id), self.body.locals[id.0 as usize].ty.referent());
                 (if whole.ty == ty.referent() { whole } else { cx.part(whole, offset, ty) }, ty)
             }
@@ -236,7 +239,10 @@ impl<'db> Parser<'db> {
                 (cx.lvalue(ExprKind::Constant { value, storage }, ty), ty)
             }
             Binding::Static { global, ty } => (cx.lvalue(ExprKind::Static(global), ty), ty),
-            Binding::Object(ty) => (cx.deref(cx.prvalue(ExprKind::This, ty.pointer())), ty),
+            Binding::Object(ty) => {
+                self.runtime_uses += 1;
+                (cx.deref(cx.prvalue(ExprKind::This, ty.pointer())), ty)
+            }
             Binding::Capture { index, ty } => (self.captured(cx, name, index, ty)?, ty),
             Binding::Unavailable { ty, parameter } if ty.is_dependent() => {
                 let op = parameter.map_or(TermOp::Unknown, |index| TermOp::FunctionParam { index, quals: ty.cv() });

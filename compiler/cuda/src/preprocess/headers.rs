@@ -60,6 +60,9 @@ fn is_system_header(header: &str) -> bool {
         "cusolver",
         "cudnn",
         "cuComplex",
+        "cudaEGL",
+        "cudaGL",
+        "cudaProfiler",
         "cuda_awbarrier",
         "cuda_fp",
         "cuda_gl_interop",
@@ -123,6 +126,11 @@ impl Preprocessor<'_> {
                 if name.quoted && !is_system_header(&name.text) {
                     let message = format!("cannot find `{}`; name its folder with `-I`", name.text);
                     self.report(Code::SyntaxInclude, at, message);
+                }
+                if !name.quoted && name.text.ends_with(".cuh") && !is_system_header(&name.text) {
+                    let message =
+                        format!("cannot find `{}`, which may define kernels; name its folder with `-I`", name.text);
+                    self.report(Code::UnsupportedLibrary, at, message);
                 }
                 self.state.output.opaque_header.get_or_insert(Name::from(name.text.as_str()));
                 return Ok(());

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use ptxlens_ir::{self as ir, Initializer, Symbol};
-use ptxlens_source::Code;
+use ptxlens_source::{Code, Handle};
 
 use super::{Failure, Res, Sema};
 use crate::lower;
@@ -38,6 +38,9 @@ impl ir::Program for CompileTime<'_> {
     }
 
     fn global(&self, symbol: Symbol) -> Option<Arc<ir::Global>> {
+        if symbol.handle == Handle::none() {
+            return None;
+        }
         // Asking for a variable that is not constant could lead back to its own initialiser.
         if Item::from_handle(symbol.handle).is_some_and(|variable| !self.cx.is_read_only(variable).unwrap_or(false)) {
             return None;
@@ -55,7 +58,15 @@ impl Sema<'_> {
         let cx = self.at(init.site);
         let program = CompileTime { cx, any_function, fault: RefCell::new(None) };
         let thunk = lower::thunk(cx, init)?;
-        ir::interpret::evaluate(&program, &thunk, cx.size_of(init.ty)?).map_err(|refusal| match program.fault.take() {
+        let evaluated = ir::interpret::evaluate(&program, &thunk, cx.size_of(init.ty)?);
+        let is_of_local = |relocation: &ir::Relocation| matches!(relocation.target, ir::RelocationTarget::Global(global) if global.symbol.handle == Handle::none());
+        if evaluated.as_ref().is_ok_and(|evaluated| evaluated.relocations.iter().any(is_of_local)) {
+            return cx.error(
+                Code::TypeNotConstant,
+                "this is not a constant, because it holds the address of a local variable",
+            );
+        }
+        evaluated.map_err(|refusal| match program.fault.take() {
             Some(fault) => cx.placed(&fault),
             None if refusal.over_limit => {
                 cx.failure(Code::UnsupportedLimit, format!("this was not evaluated, because {}", refusal.reason))
