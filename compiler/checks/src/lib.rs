@@ -4,9 +4,11 @@
 //! This crate is internal to ptxlens. Programs should depend on `ptxlens-analysis`.
 
 mod asm;
+mod size;
 mod target;
 
 pub use asm::{check_asm_constants, check_asm_templates};
+pub use size::check_passed_sizes;
 pub use target::{check_code, check_target};
 
 use ptxlens_ir::{Function, Loc};

@@ -25,7 +25,7 @@ struct Node {
 
 impl Cfg {
     pub fn new(function: &Function) -> Self {
-        let order = reverse_postorder(function, |_| 0);
+        let order = reverse_postorder(function);
         let mut nodes = SecondaryMap::<Block, Node>::with_capacity(function.blocks.len());
         for (position, &block) in (1..).zip(&order) {
             nodes[block].position = position;
@@ -116,18 +116,13 @@ impl Cfg {
     }
 }
 
-/// Of a block's successors, those with the greater `priority` are placed first.
-pub(crate) fn reverse_postorder(function: &Function, priority: impl Fn(Block) -> u32) -> Vec<Block> {
-    let successors = |block: Block| {
-        let mut targets: SmallVec<[Block; 4]> = function.blocks[block].terminator.edges.iter().map(|e| e.to).collect();
-        targets.sort_by_key(|&target| std::cmp::Reverse(priority(target)));
-        targets
-    };
+pub(crate) fn reverse_postorder(function: &Function) -> Vec<Block> {
+    let successors = |block: Block| function.blocks[block].terminator.edges.iter().rev().map(|edge| edge.to);
     let mut order = Vec::with_capacity(function.blocks.len());
     let mut seen = EntitySet::with_capacity(function.blocks.len());
     let mut stack = vec![(function.entry(), successors(function.entry()))];
     while let Some((block, pending)) = stack.last_mut() {
-        match pending.pop() {
+        match pending.next() {
             Some(next) if seen.insert(next) => stack.push((next, successors(next))),
             Some(_) => {}
             None => {

@@ -124,6 +124,13 @@ fn recursion_is_a_call_and_endless_instantiation_is_refused() {
 }
 
 #[test]
+fn a_huge_argument_is_refused() {
+    let source = "struct B { char c[1 << 26]; };\n__device__ __noinline__ int f(B b) { return b.c[1]; }\n\
+                  __global__ void k(B* b, int* p) { *p = f(*b); }";
+    build(source, "").expect_message(1, "passing 67108864 bytes by value");
+}
+
+#[test]
 fn relocatable_code_exports_and_imports_device_functions() {
     let source = "extern \"C\" { __device__ int other(int);\n__device__ int mine(int x) { return other(x); }\n\
                   __global__ void k(int* p) { *p = mine(*p); } }";

@@ -367,7 +367,13 @@ impl Generator<'_> {
             self.b.set_unroll(header, Unroll::Full);
         }
         self.b.store(counter, zero, access);
-        self.b.jump(header);
+        if self.rng.u8(..6) == 0 {
+            // A `goto` into the body, which gives the loop two entries.
+            let condition = self.condition(1);
+            self.b.branch(condition, body, header);
+        } else {
+            self.b.jump(header);
+        }
         self.b.switch_to(header);
         let count = self.b.load(counter, access);
         let has_more = self.b.compare(Condition::SLt, count, end);
@@ -380,6 +386,7 @@ impl Generator<'_> {
         self.exits.truncate(self.exits.len() - 2);
         self.b.jump(latch);
         self.b.switch_to(latch);
+        let count = self.b.load(counter, access);
         let next = self.with_constant(BinaryOp::Add, count, 1);
         self.b.store(counter, next, access);
         self.b.jump(header);

@@ -2,8 +2,9 @@
 //! two functions that differ only in what the passes threw away compare equal.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
+use smallvec::SmallVec;
 
-use crate::cfg::{Cfg, Loops, reverse_postorder};
+use crate::cfg::{Cfg, Loops};
 use crate::{Block, BlockData, Function, Inst, Loc, Op, Origin, Slot, Value};
 
 pub(super) fn run(old: &Function) -> Function {
@@ -36,10 +37,16 @@ fn layout(function: &Function) -> Vec<Block> {
     if function.blocks.len() == 1 {
         return vec![function.entry()];
     }
-    let loops = Loops::new(&Cfg::new(function));
-    // Entering a loop is no reason to go first, so a header counts as outside its own loop.
-    let depth = |block| loops.around(block).filter(|&header| header != block).count() as u32;
-    reverse_postorder(function, depth)
+    let cfg = Cfg::new(function);
+    let (loops, mut order) = (Loops::new(&cfg), cfg.order.clone());
+    // A whole loop takes its header's place.
+    order.sort_by_cached_key(|&block| {
+        let nest = std::iter::once(block).chain(loops.around(block)).map(|block| cfg.position(block));
+        let mut key: SmallVec<[u32; 4]> = nest.collect();
+        key.reverse();
+        key
+    });
+    order
 }
 
 struct Copier<'a> {

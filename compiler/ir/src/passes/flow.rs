@@ -8,7 +8,7 @@ use crate::{Block, BlockData, Exit, Function, Terminator};
 
 /// Empties the blocks that nothing reaches, and gives the others in order.
 pub(super) fn remove_unreachable(function: &mut Function) -> Vec<Block> {
-    let order = reverse_postorder(function, |_| 0);
+    let order = reverse_postorder(function);
     let mut reachable = EntitySet::with_capacity(function.blocks.len());
     order.iter().for_each(|&block| _ = reachable.insert(block));
     for (block, data) in &mut function.blocks {
@@ -28,7 +28,7 @@ pub(super) fn tidy(function: &mut Function) {
 
 /// Later blocks go first, so that one step skips a whole chain.
 fn skip_empty_blocks(function: &mut Function) {
-    for block in reverse_postorder(function, |_| 0).into_iter().rev() {
+    for block in reverse_postorder(function).into_iter().rev() {
         for index in 0..function.blocks[block].terminator.edges.len() {
             let next = &function.blocks[function.blocks[block].terminator.edges[index].to];
             if next.terminator.exit == Exit::Jump

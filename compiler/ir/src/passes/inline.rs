@@ -13,7 +13,7 @@ use crate::{
 
 /// The sizes, in values, past which a callee that does not ask for it is not inlined, and a caller takes no more.
 const MAX_CALLEE: usize = 20_000;
-const MAX_CALLER: usize = 200_000;
+const MAX_CALLER: usize = 100_000;
 /// A callee this small is no larger than the code that calls it.
 const TINY: usize = 24;
 

@@ -12,6 +12,7 @@ mod edit;
 mod flatten;
 mod flow;
 mod fold;
+mod indexed;
 mod inline;
 mod legalise;
 mod offsets;
@@ -63,7 +64,9 @@ pub fn optimise(simplified: &Function, program: &dyn Program, contract: bool) ->
         }
         settle(f, program);
     }
-    if parameters::copy_to_slots(f) {
+    if parameters::copy_to_slots(f) | indexed::run(f) {
+        // The address arithmetic that is left over would keep a slot in memory.
+        dead::remove(f);
         promote::run(f);
         clean(f, program, fold::Mode::Merge);
     }

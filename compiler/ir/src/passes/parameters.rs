@@ -9,13 +9,14 @@ use crate::{Bulk, Exit, Function, Op, Param, Program, SlotData, Type, Value};
 
 /// How the memory at a slot's or a parameter's address is used.
 #[derive(Clone, Default)]
-struct Usage {
-    writes: Vec<Value>,
-    escapes: bool,
-    has_variable_offset: bool,
+pub(super) struct Usage {
+    pub writes: Vec<Value>,
+    /// The accesses whose offset is not constant.
+    pub indexed: Vec<Value>,
+    pub escapes: bool,
 }
 
-fn find_usages(function: &Function) -> SecondaryMap<Value, Usage> {
+pub(super) fn find_usages(function: &Function) -> SecondaryMap<Value, Usage> {
     let mut usages = SecondaryMap::<Value, Usage>::new();
     let mut bases = SecondaryMap::<Value, Option<Value>>::new();
     for &value in function.floating.values() {
@@ -23,19 +24,20 @@ fn find_usages(function: &Function) -> SecondaryMap<Value, Usage> {
             bases[value] = Some(value);
         }
     }
-    for block in reverse_postorder(function, |_| 0) {
+    for block in reverse_postorder(function) {
         for &value in &function.blocks[block].insts {
             let inst = &function.values[value];
             for (index, &arg) in inst.args.iter().enumerate() {
                 let Some(base) = bases[arg] else { continue };
+                // A long copy becomes a loop.
+                let is_long = matches!(inst.op, Op::Copy(bulk) if super::legalise::needs_loop(bulk));
+                if inst.op != Op::PtrAdd && (is_long || function.split_constant_offset(arg).0 != base) {
+                    usages[base].indexed.push(value);
+                }
                 match (&inst.op, index) {
-                    (Op::PtrAdd, _) => {
-                        bases[value] = Some(base);
-                        usages[base].has_variable_offset |= function.as_constant(inst.args[1]).is_none();
-                    }
+                    (Op::PtrAdd, _) => bases[value] = Some(base),
                     (Op::Load(access), _) if access.hint.is_none() && !access.volatile => {}
-                    // A long copy becomes a loop.
-                    (Op::Copy(bulk), 1) => usages[base].has_variable_offset |= super::legalise::needs_loop(*bulk),
+                    (Op::Copy(_), 1) => {}
                     (Op::Store(_) | Op::Copy(_) | Op::Zero(_), 0) => usages[base].writes.push(value),
                     _ => usages[base].escapes = true,
                 }
@@ -91,7 +93,7 @@ pub(super) fn copy_to_slots(function: &mut Function) -> bool {
     for (param, usage) in find_usages(function).iter() {
         let Some((size, align, grid_constant)) = aggregate(function, param) else { continue };
         // Only a kernel's parameters can be indexed, and only a grid constant has a generic address.
-        let is_indexed = usage.has_variable_offset && !function.attributes.kernel;
+        let is_indexed = !usage.indexed.is_empty() && !function.attributes.kernel;
         if !usage.writes.is_empty() || is_indexed || usage.escapes && !grid_constant {
             let slot = new_slot(function, size, align, "parameter");
             aliases.set(param, slot);

@@ -110,6 +110,7 @@ impl Folder<'_> {
             SDiv | SRem if ty.signed(c) > 0 && bits::is_non_negative(self.function, a) => {
                 self.binary_constant(if op == SDiv { UDiv } else { URem }, a, c)
             }
+            SShr if bits::is_non_negative(self.function, a) => self.binary_constant(UShr, a, c),
             Add | Mul | And | Or | Xor if let Some((x, d)) = inner => {
                 let both = scalar::evaluate(&Op::binary(op), ty, ty, &[c, d])?;
                 let (c, d) = (i128::from(ty.signed(c)), i128::from(ty.signed(d)));

@@ -78,22 +78,26 @@ fn place_params(function: &mut Function, cfg: &Cfg) -> SecondaryMap<Block, Vec<(
         }
         let this = Some(variable);
         assigned_in.iter().for_each(|&block| assigns[block] = this);
-        let mut pending = read_in.to_vec();
+        let (mut pending, mut joins) = (assigned_in.to_vec(), Vec::new());
         while let Some(block) = pending.pop() {
+            let new = frontiers[block].iter().filter(|&&join| std::mem::replace(&mut placed[join], this) != this);
+            let first = joins.len();
+            joins.extend(new);
+            pending.extend(&joins[first..]);
+        }
+        // Following a long life costs more than the few dead parameters that it could save.
+        let mut fuel = 64 + 4 * joins.iter().map(|&join| cfg.predecessors(join).len()).sum::<usize>();
+        pending.extend(read_in);
+        while fuel > 0
+            && let Some(block) = pending.pop()
+        {
             if std::mem::replace(&mut live[block], this) != this {
                 pending.extend(cfg.predecessors(block).iter().filter(|&&predecessor| assigns[predecessor] != this));
+                fuel -= 1;
             }
         }
-        pending.extend(assigned_in);
-        while let Some(block) = pending.pop() {
-            for &join in &frontiers[block] {
-                if std::mem::replace(&mut placed[join], this) != this {
-                    if live[join] == this {
-                        params[join].push((variable, function.add_block_param(join, function.variables[variable])));
-                    }
-                    pending.push(join);
-                }
-            }
+        for join in joins.into_iter().filter(|&join| fuel == 0 || live[join] == this) {
+            params[join].push((variable, function.add_block_param(join, function.variables[variable])));
         }
     }
     params
