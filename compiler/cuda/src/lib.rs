@@ -35,7 +35,9 @@ impl FrontEnd for Cuda {
     }
 
     fn function(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> Arc<Lowered> {
-        Item::from_handle(symbol.handle).map(|function| lower::lowered(db, unit, function).clone()).unwrap_or_default()
+        Item::from_handle(symbol.handle)
+            .map(|function| lower::lowered_body(db, unit, function).clone())
+            .unwrap_or_default()
     }
 
     fn global(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> Arc<LoweredGlobal> {

@@ -202,7 +202,10 @@ impl<'db> Mangler<'db> {
     fn local_to(&mut self, function: Item) -> Res<()> {
         self.enclosed("Z", |mangler| {
             match mangler.cx.declarations(function)?.flags.contains(Flags::C_LINKAGE) && function.owner().is_none() {
-                true => Ok(mangler.source_name(&function.name())),
+                true => {
+                    mangler.source_name(&function.name());
+                    Ok(())
+                }
                 false => mangler.encoding(function),
             }
         })
@@ -259,7 +262,10 @@ impl<'db> Mangler<'db> {
 
     fn prefix(&mut self, scope: Scope) -> Res<()> {
         match scope {
-            Scope::Namespace(namespace) if is_std(namespace) => Ok(self.push("St")),
+            Scope::Namespace(namespace) if is_std(namespace) => {
+                self.push("St");
+                Ok(())
+            }
             Scope::Namespace(namespace) => namespace.split().map_or(Ok(()), |(parent, name)| {
                 self.substitutable(Component::Namespace(namespace), |mangler| {
                     mangler.prefix(Scope::Namespace(parent))?;
@@ -376,7 +382,8 @@ impl<'db> Mangler<'db> {
         };
         let is_qualified = !ty.quals().is_empty() && ty.as_array().is_none();
         if !is_qualified && !fundamental.is_empty() {
-            return Ok(self.push(fundamental));
+            self.push(fundamental);
+            return Ok(());
         }
         // A prefix and a whole type are one component, whichever kind of type it is.
         let key =
@@ -417,7 +424,10 @@ impl<'db> Mangler<'db> {
 
     fn dependent_type(&mut self, term: Term) -> Res<()> {
         match (term.op, &term.operands[..]) {
-            (TermOp::Param { index, .. }, _) => Ok(self.sequence_number("T", index as usize, 10)),
+            (TermOp::Param { index, .. }, _) => {
+                self.sequence_number("T", index as usize, 10);
+                Ok(())
+            }
             (TermOp::Member(name), _) => self.enclosed("N", |mangler| mangler.member(term, name)),
             (TermOp::Apply, [Arg::Term(template), args @ ..]) => {
                 self.ty((*template).into()).and_then(|()| self.args(args))
@@ -435,7 +445,8 @@ impl<'db> Mangler<'db> {
 
     fn inexact(&mut self, stand_in: &str) -> Res<()> {
         self.exact = false;
-        Ok(self.push(stand_in))
+        self.push(stand_in);
+        Ok(())
     }
 
     fn expression(&mut self, arg: Arg) -> Res<()> {
@@ -443,7 +454,8 @@ impl<'db> Mangler<'db> {
             Arg::Value(ty, value) => self.enclosed("L", |mangler| {
                 mangler.ty(ty)?;
                 let digits = if ty.kind == Kind::Nullptr { String::new() } else { value.to_string().replace('-', "n") };
-                Ok(mangler.push(&digits))
+                mangler.push(&digits);
+                Ok(())
             }),
             Arg::Address(ty, item) => {
                 self.push(if ty.is_reference() { "" } else { "ad" });
@@ -463,11 +475,15 @@ impl<'db> Mangler<'db> {
         let all =
             |mangler: &mut Self, operands: &[Arg]| operands.iter().try_for_each(|&operand| mangler.expression(operand));
         match (term.op, &term.operands[..]) {
-            (TermOp::Param { index, .. }, _) => Ok(self.sequence_number("T", index as usize, 10)),
+            (TermOp::Param { index, .. }, _) => {
+                self.sequence_number("T", index as usize, 10);
+                Ok(())
+            }
             (TermOp::FunctionParam { index, quals }, _) => {
                 self.push("fp");
                 self.qualifiers(quals);
-                Ok(self.sequence_number("", index as usize, 10))
+                self.sequence_number("", index as usize, 10);
+                Ok(())
             }
             (TermOp::Member(name), [Arg::Type(qualifier), args @ ..]) => {
                 self.push("sr");
@@ -502,7 +518,10 @@ impl<'db> Mangler<'db> {
 
     fn unresolved_qualifier(&mut self, scope: Scope) -> Res<()> {
         let Scope::Namespace(namespace) = scope else { return self.inexact("") };
-        self.enclosed("sr", |mangler| Ok(namespace.path().iter().for_each(|name| mangler.source_name(name))))
+        self.enclosed("sr", |mangler| {
+            namespace.path().iter().for_each(|name| mangler.source_name(name));
+            Ok(())
+        })
     }
 
     fn unresolved_name(&mut self, name: Name, operands: &[Arg]) -> Res<()> {

@@ -1,5 +1,8 @@
 //! The values of number, character and string tokens.
 
+use rustc_apfloat::Float;
+use rustc_apfloat::ieee::{Double, Single};
+
 #[derive(Debug, PartialEq)]
 pub enum Number {
     Integer { value: u64, decimal: bool, unsigned: bool, longs: u8 },
@@ -11,19 +14,16 @@ pub enum Number {
 pub fn number(spelling: &str) -> Result<Number, String> {
     let text = spelling.replace('\'', "").to_ascii_lowercase();
     let hexadecimal = text.starts_with("0x");
-    let parsed = if text.contains(['.', if hexadecimal { 'p' } else { 'e' }]) {
-        floating(&text, hexadecimal)
-    } else {
-        integer(&text)
-    };
+    let parsed =
+        if text.contains(['.', if hexadecimal { 'p' } else { 'e' }]) { floating(&text) } else { integer(&text) };
     parsed.ok_or_else(|| format!("`{spelling}` is not a valid number, or is too large for any type"))
 }
 
-fn floating(text: &str, hexadecimal: bool) -> Option<Number> {
-    let double = |digits: &str| if hexadecimal { hexfloat2::parse::<f64>(digits).ok() } else { digits.parse().ok() };
+fn floating(text: &str) -> Option<Number> {
+    let double = |digits: &str| digits.parse::<Double>().ok().map(|value| f64::from_bits(value.to_bits() as u64));
     if let Some(digits) = text.strip_suffix('f') {
-        // A decimal is read straight to `float`: going through `double` would round twice.
-        if hexadecimal { double(digits).map(|value| value as f32) } else { digits.parse().ok() }.map(Number::Float)
+        // Read straight to `float`: going through `double` would round twice.
+        digits.parse::<Single>().ok().map(|value| Number::Float(f32::from_bits(value.to_bits() as u32)))
     } else if let Some(digits) = text.strip_suffix('l') {
         double(digits).map(Number::LongDouble)
     } else {

@@ -51,7 +51,7 @@ struct Lowerer<'db> {
 }
 
 #[salsa::tracked(cycle_result = lowering_cycle)]
-pub fn lowered(db: &dyn Db, unit: Unit, function: Item) -> Arc<Lowered> {
+pub fn lowered_body(db: &dyn Db, unit: Unit, function: Item) -> Arc<Lowered> {
     let cx = Sema::new(db, unit);
     let cx = cx.at(cx.decl(function.decl).name_site());
     let mut lowered = cx

@@ -126,7 +126,7 @@ impl<'db> Parser<'db> {
             "struct" | "class" | "union" | "enum" => self.tagged_type(),
             "__typeof__" => {
                 self.cursor.bump();
-                self.type_or_expression().map(|operand| operand.map_or_else(|expr| expr.ty, |ty| ty))
+                self.type_or_expression().map(|operand| operand.unwrap_or_else(|expr| expr.ty))
             }
             "__underlying_type" => {
                 self.cursor.bump();

@@ -32,7 +32,7 @@ impl ir::Program for CompileTime<'_> {
         if !self.any_function && !self.cx.declarations(function).ok()?.flags.contains(Flags::CONSTEXPR) {
             return None;
         }
-        let lowered = lower::lowered(self.cx.db, self.cx.unit, function);
+        let lowered = lower::lowered_body(self.cx.db, self.cx.unit, function);
         self.note_fault(&lowered.findings);
         lowered.function.clone()
     }
