@@ -314,7 +314,8 @@ impl Generator<'_> {
         let (to, from, align) = (self.object(), self.object(), self.pick(&[1, 2, 4, 8, 16]));
         let size = self.rng.u32(1..=OBJECT);
         let [a, b] = [(); 2].map(|()| i64::from(self.rng.u32(0..=OBJECT - size) / align * align));
-        let (destination, source) = (self.b.ptr_offset(to, a), self.b.ptr_offset(from, b));
+        let source = if self.rng.u8(..4) == 0 { self.choice(Type::Ptr, 0, |g| g.pick(&[from, g.input])) } else { from };
+        let (destination, source) = (self.b.ptr_offset(to, a), self.b.ptr_offset(source, b));
         if to == from {
             self.b.zero(destination, size, align)
         } else {

@@ -1,12 +1,11 @@
-//! Simplifies the joins that `?:`, `&&` and `||` leave. Only pure instructions and plain loads change blocks.
+//! Simplifies the joins that `?:`, `&&` and `||` leave. Only pure instructions change blocks.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
-use super::edit::{Aliases, Cursor};
-use super::parameters::is_in_frame;
+use super::edit::Cursor;
 use crate::cfg::Cfg;
-use crate::{BinaryOp, Block, Edge, Exit, Function, Op, Terminator, UnaryOp, Value, scalar};
+use crate::{BinaryOp, Edge, Exit, Function, Op, Terminator, UnaryOp, Value, scalar};
 
 /// How many instructions of one arm, and how many selects, are cheaper to run always than to branch around.
 const MAX_SPECULATED: usize = 4;
@@ -111,69 +110,4 @@ fn follow(function: &Function, edge: &Edge) -> Option<Edge> {
     let onward = &data.terminator.edges[data.terminator.edge_taken(tested)];
     let args = onward.args.iter().map(|&arg| (!known.contains_key(&arg)).then(|| passed(arg)));
     Some(Edge { to: onward.to, args: args.collect::<Option<_>>()? })
-}
-
-/// Loads through a choice of addresses on each incoming edge instead, if that may free a slot from memory. It is what
-/// `c ? a : b` on variables and `std::max` on references need. Gives whether it changed anything.
-pub(super) fn load_before_joins(function: &mut Function) -> bool {
-    if function.blocks.len() == 1 {
-        return false;
-    }
-    let cfg = Cfg::new(function);
-    let mut may_be_slot = SecondaryMap::<Value, bool>::new();
-    for edge in cfg.order.iter().flat_map(|&block| &function.blocks[block].terminator.edges) {
-        for (&param, &arg) in function.blocks[edge.to].params.iter().zip(&edge.args) {
-            let base = function.split_constant_offset(arg).0;
-            may_be_slot[param] |= may_be_slot[base] || is_in_frame(function, base);
-        }
-    }
-    let mut aliases = Aliases::default();
-    let mut changed = false;
-    for &block in cfg.order.iter().filter(|&&block| !cfg.is_reentered(block)) {
-        let data = &function.blocks[block];
-        let before_effects = data.insts.iter().take_while(|&&value| !function.values[value].op.has_effect());
-        let loads: Vec<_> = before_effects
-            .filter_map(|&value| {
-                let Op::Load(access) = function.values[value].op else { return None };
-                let (base, offset) = function.split_constant_offset(function.values[value].args[0]);
-                let index = data.params.iter().position(|&param| param == base)?;
-                (access.lanes == 1 && may_be_slot[base]).then_some((value, access, index, offset))
-            })
-            .collect();
-        if loads.is_empty() {
-            continue;
-        }
-        for landing in split_edges(function, &cfg, block) {
-            for &(load, access, index, offset) in &loads {
-                let base = function.blocks[landing].terminator.edges[0].args[index];
-                let mut cursor = Cursor { loc: function.values[load].loc, function, block: landing };
-                let address = cursor.offset(base, offset);
-                let loaded = cursor.load(address, access)[0];
-                function.blocks[landing].terminator.edges[0].args.push(loaded);
-            }
-        }
-        loads.iter().for_each(|&(load, access, ..)| aliases.set(load, function.add_block_param(block, access.ty)));
-        changed = true;
-    }
-    if changed {
-        aliases.apply(function);
-    }
-    changed
-}
-
-/// Puts a new block on each edge into `block`.
-fn split_edges(function: &mut Function, cfg: &Cfg, block: Block) -> Vec<Block> {
-    let mut landings = Vec::new();
-    for &source in cfg.predecessors(block) {
-        for index in 0..function.blocks[source].terminator.edges.len() {
-            if function.blocks[source].terminator.edges[index].to == block {
-                let landing = function.add_block();
-                let terminator = &mut function.blocks[source].terminator;
-                let edge = std::mem::replace(&mut terminator.edges[index], landing.into());
-                function.blocks[landing].terminator = Terminator::jump(edge, terminator.loc);
-                landings.push(landing);
-            }
-        }
-    }
-    landings
 }

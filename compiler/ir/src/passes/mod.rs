@@ -5,6 +5,7 @@
 
 mod addresses;
 mod bits;
+mod choices;
 mod compact;
 mod contract;
 mod dead;
@@ -90,10 +91,7 @@ pub fn optimise(simplified: &Function, program: &dyn Program, contract: bool) ->
 fn settle(function: &mut Function, program: &dyn Program) {
     clean(function, program, fold::Mode::Merge);
     for _ in 0..MAX_ROUNDS {
-        if !(promote::run(function)
-            || parameters::forward_read_only(function, program)
-            || flatten::load_before_joins(function))
-        {
+        if !(promote::run(function) || parameters::forward_read_only(function, program) || choices::run(function)) {
             break;
         }
         clean(function, program, fold::Mode::Merge);

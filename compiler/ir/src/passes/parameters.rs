@@ -66,7 +66,7 @@ pub(super) fn is_in_frame(function: &Function, value: Value) -> bool {
     matches!(function.values[value].op, Op::SlotAddress(_)) || aggregate(function, value).is_some()
 }
 
-fn new_slot(function: &mut Function, size: u32, align: u32, name: &str) -> Value {
+pub(super) fn new_slot(function: &mut Function, size: u32, align: u32, name: &str) -> Value {
     let slot = function.slots.push(SlotData { size, align, name: name.into() });
     function.floating(Op::SlotAddress(slot), Type::Ptr)
 }
