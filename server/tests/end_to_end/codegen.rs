@@ -124,6 +124,17 @@ fn recursion_is_a_call_and_endless_instantiation_is_refused() {
 }
 
 #[test]
+fn launch_bounds_and_clusters_are_directives() {
+    let source = "__global__ void __launch_bounds__(64, 2) __cluster_dims__(2, 1, 1) k() {}";
+    let ptx = build(source, "--arch sm_90").expect(0);
+    assert!(
+        ptx.contains(".maxntid 64, 1, 1\n.minnctapersm 2\n.explicitcluster\n.reqnctapercluster 2, 1, 1\n"),
+        "{ptx}"
+    );
+    build(source, "").expect_message(1, "needs sm_90 or newer");
+}
+
+#[test]
 fn a_huge_argument_is_refused() {
     let source = "struct B { char c[1 << 26]; };\n__device__ __noinline__ int f(B b) { return b.c[1]; }\n\
                   __global__ void k(B* b, int* p) { *p = f(*b); }";
