@@ -8,7 +8,7 @@
 
 #define RUN(idiom)                                                                                                     \
   CASE(idiom) {                                                                                                        \
-    int results[4] = {1};                                                                                              \
+    int results[8] = {1};                                                                                              \
     idiom::run(results);                                                                                               \
     for (int result : results)                                                                                         \
       OUT(result);                                                                                                     \

@@ -91,7 +91,7 @@ impl Lowerer<'_> {
                 Ok(self.builder.function_address(symbol))
             }
             ExprKind::Constant { storage: Some(storage), .. }
-                if self.flags.is_some() || !matches!(*storage.kind, ExprKind::Local(_)) =>
+                if matches!(*storage.kind, ExprKind::Variable(_)) || self.flags.is_some() =>
             {
                 Ok(self.place(storage)?.address)
             }

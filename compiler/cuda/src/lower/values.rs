@@ -47,10 +47,10 @@ fn by_type<T>(ty: Type, float: T, signed: T, unsigned: T) -> T {
 impl Lowerer<'_> {
     pub(super) fn value(&mut self, expr: &Expr) -> Res<Value> {
         let ty = scalar_type(expr.ty);
-        match *expr.kind {
-            ExprKind::Literal(Literal::Int(value)) => Ok(self.builder.constant(ty, value as u64)),
-            ExprKind::Literal(Literal::Float(bits)) => Ok(self.builder.float(ty, f64::from_bits(bits))),
-            _ => self.within(expr, |lowerer| lowerer.computed_value(expr, ty)),
+        match expr.literal() {
+            Some(Literal::Int(value)) => Ok(self.builder.constant(ty, value as u64)),
+            Some(Literal::Float(bits)) => Ok(self.builder.float(ty, f64::from_bits(bits))),
+            None => self.within(expr, |lowerer| lowerer.computed_value(expr, ty)),
         }
     }
 

@@ -277,6 +277,8 @@ pub enum TermOp {
     Apply,
     /// The name of a function, with a pack of template arguments as an optional operand.
     Name(Name),
+    /// A constant variable, or a variable template with a pack of arguments as the second operand.
+    Variable,
     /// An operator, by its code in mangled names, and its operands.
     Operator(&'static str),
     /// `decltype` of the operand; `entity` if that is a bare name or member access.

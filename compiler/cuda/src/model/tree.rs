@@ -119,7 +119,8 @@ pub enum Intrinsic {
 #[derive(Debug)]
 pub enum ExprKind {
     Literal(Literal),
-    /// A variable whose value is known; its storage is needed only for its address.
+    /// A variable whose value is known; its storage is needed only for its address. As a prvalue, an operator
+    /// that was folded in a template's signature, with its written form as `storage`.
     Constant {
         value: Literal,
         storage: Option<Expr>,
@@ -236,7 +237,11 @@ impl Expr {
     }
 
     pub fn literal(&self) -> Option<Literal> {
-        if let ExprKind::Literal(literal) = *self.kind { Some(literal) } else { None }
+        match *self.kind {
+            ExprKind::Literal(literal) => Some(literal),
+            ExprKind::Constant { value, .. } if !self.is_glvalue() => Some(value),
+            _ => None,
+        }
     }
 
     pub fn as_integer(&self) -> Option<i128> {

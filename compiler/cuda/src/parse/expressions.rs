@@ -5,7 +5,7 @@ use super::declarators::Context;
 use crate::lex::TokenKind;
 use crate::model::{Arg, Expr, ExprKind, Intrinsic, Scope, Type};
 use crate::outline::{DeclId, names};
-use crate::sema::{CastKind, Found, OperatorScope, Res, Sema, Wanted};
+use crate::sema::{CastKind, Found, OperatorScope, Res, Sema, Wanted, operator_code};
 
 /// Higher binds tighter.
 pub fn binary_precedence(operator: &str) -> Option<u8> {
@@ -65,12 +65,20 @@ impl<'db> Parser<'db> {
         right: Expr,
     ) -> Res<Expr> {
         let scope = self.operator_scope(operator, uses, &[&left, &right])?;
-        self.since(start).binary(operator, left, right, &scope)
+        let code = || operator_code(operator, false).unwrap_or_default();
+        self.as_written(start, code, None, self.with_named_constants([left, right]), |cx, [left, right]| {
+            cx.binary(operator, left, right, &scope)
+        })
     }
 
     pub(super) fn apply_unary(&self, start: usize, uses: u32, operator: &'static str, operand: Expr) -> Res<Expr> {
         let scope = self.operator_scope(operator, uses, &[&operand])?;
-        self.since(start).unary(operator, operand, &scope)
+        let code = || operator_code(operator, true).unwrap_or_default();
+        self.as_written(start, code, None, [operand], |cx, [operand]| cx.unary(operator, operand, &scope))
+    }
+
+    pub(super) fn apply_cast(&self, start: usize, kind: CastKind, operand: Expr, ty: Type) -> Res<Expr> {
+        self.as_written(start, || kind.code(), Some(ty), [operand], |cx, [operand]| cx.cast(kind, operand, ty))
     }
 
     pub(super) fn expression(&mut self) -> Res<Expr> {
@@ -130,7 +138,13 @@ impl<'db> Parser<'db> {
         }
         let then = self.bracketed("?", ":", Self::expression)?;
         let otherwise = self.nested(Self::assignment_expression)?;
-        self.since(start).conditional(test, then, otherwise)
+        self.as_written(
+            start,
+            || "qu",
+            None,
+            [test, then, otherwise],
+            |cx, [test, then, otherwise]| cx.conditional(test, then, otherwise),
+        )
     }
 
     fn binary_expression(&mut self, weakest: u8) -> Res<Expr> {
@@ -171,7 +185,7 @@ impl<'db> Parser<'db> {
                     return self.postfix_operators(start, uses, literal);
                 }
                 let operand = self.nested(Self::cast_expression)?;
-                self.since(start).cast(CastKind::Any, operand, ty)
+                self.apply_cast(start, CastKind::Any, operand, ty)
             }
             operator @ ("+" | "-" | "!" | "~" | "*" | "&" | "++" | "--") => {
                 self.cursor.bump();

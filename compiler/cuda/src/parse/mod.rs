@@ -14,6 +14,7 @@ mod literals;
 mod locals;
 mod names;
 mod packs;
+mod patterns;
 mod postfix;
 mod primaries;
 mod recovery;
@@ -39,6 +40,8 @@ pub struct Parser<'db> {
     bindings: Vec<(Name, Binding)>,
     /// Where the innermost block's bindings start.
     block_start: usize,
+    /// Template parameters are bound to themselves.
+    reads_pattern: bool,
     packs: packs::Packs,
     peeked: Option<names::Peeked>,
     /// A `>` ends the expression instead of comparing.
@@ -61,6 +64,7 @@ impl<'db> Parser<'db> {
             scope,
             bindings: Vec::new(),
             block_start: 0,
+            reads_pattern: false,
             packs: packs::Packs::default(),
             peeked: None,
             in_template_args: false,
@@ -78,7 +82,12 @@ impl<'db> Parser<'db> {
     }
 
     pub fn with_bindings(self, bindings: Vec<(Name, Binding)>) -> Self {
-        Self { block_start: bindings.len(), bindings, ..self }
+        let is_symbolic = |binding: &Binding| matches!(binding, Binding::Arg(arg) if arg.is_dependent());
+        let reads_pattern = bindings.iter().any(|(_, binding)| match binding {
+            Binding::Pack(elements) => elements.iter().any(is_symbolic),
+            single => is_symbolic(single),
+        });
+        Self { block_start: bindings.len(), bindings, reads_pattern, ..self }
     }
 
     /// Lookup sees what is declared up to this declaration.

@@ -312,7 +312,7 @@ impl<'db> Parser<'db> {
         if self.cx.decl(variable.decl).is_template() {
             let written = self.template_args()?;
             if written.iter().any(|arg| arg.is_dependent()) {
-                let term = Term::new(TermOp::Name(variable.name()), vec![Arg::Pack(written), Arg::Template(variable)]);
+                let term = Term::new(TermOp::Variable, vec![Arg::Template(variable), Arg::Pack(written)]);
                 return Ok(Meaning::Value(self.since(start).dependent(term), Term::unknown().into()));
             }
             variable = variable.with_args(*self.since(start).complete_args(variable, written)?);

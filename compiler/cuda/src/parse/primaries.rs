@@ -69,7 +69,7 @@ impl<'db> Parser<'db> {
         self.cursor.bump();
         let ty = self.bracketed("<", ">", Self::type_id)?;
         let operand = self.parenthesized(Self::expression)?;
-        self.since(start).cast(kind, operand, ty)
+        self.apply_cast(start, kind, operand, ty)
     }
 
     /// `T(...)` or `T{...}`, after the type.
@@ -90,7 +90,7 @@ impl<'db> Parser<'db> {
         }
         let made = match &args[..] {
             _ if is_list => cx.initialize_from_list(ty, &args, true)?,
-            [only] if only.as_list().is_none() => return cx.cast(CastKind::Any, args.remove(0), ty),
+            [only] if only.as_list().is_none() => return self.apply_cast(start, CastKind::Any, args.remove(0), ty),
             _ => cx.construct(ty, args)?,
         };
         Ok(if ty.is_reference() { cx.result(ExprKind::Retype(made), ty) } else { made })

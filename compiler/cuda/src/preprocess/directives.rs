@@ -55,13 +55,25 @@ impl Preprocessor<'_> {
                 self.report(Code::SyntaxWarningDirective, whole, spell(rest));
                 Ok(())
             }
-            "line" | "ident" => Ok(()),
-            _ if name.token.kind == TokenKind::Number => Ok(()),
+            "ident" => Ok(()),
+            "line" => self.renumber(rest),
+            _ if name.token.kind == TokenKind::Number => self.renumber(line),
             unknown => Err(format!("`#{unknown}` is not a preprocessor directive")),
         };
         if let Err(message) = outcome {
             self.report(Code::SyntaxDirective, whole, message);
         }
+    }
+
+    /// Changes `__LINE__` and `__FILE__`. Diagnostics keep to where the text really is.
+    fn renumber(&mut self, line: &[PpToken]) -> Result<(), String> {
+        let arguments = self.expand_all(line);
+        let number = arguments.first().and_then(|number| number.text().parse::<u32>().ok());
+        let (number, last) = number.zip(line.last()).ok_or("expected a line number")?;
+        let file = &mut self.state.output.files[last.origin.file as usize];
+        file.line_shift = number.wrapping_sub(last.origin.line + 1);
+        file.presumed_name = arguments.get(1).copied().and_then(string_value).or(file.presumed_name.take());
+        Ok(())
     }
 
     fn test(&mut self, directive: PpToken, rest: &[PpToken], whole: Origin) -> bool {

@@ -101,8 +101,9 @@ impl Preprocessor<'_> {
             "__LINE__" => token.respelled(TokenKind::Line, "__LINE__"),
             "__FILE__" => {
                 let output = &self.state.output;
-                let path = &output.files[output.outermost(token.origin).file as usize].path;
-                token.respelled(TokenKind::String, &literal::quote(&path.to_string_lossy()))
+                let file = &output.files[output.outermost(token.origin).file as usize];
+                let name = file.presumed_name.as_deref().map_or_else(|| file.path.to_string_lossy(), Into::into);
+                token.respelled(TokenKind::String, &literal::quote(&name))
             }
             "__COUNTER__" => {
                 self.state.counter += 1;

@@ -43,6 +43,9 @@ struct Expansion {
 struct File {
     path: Arc<Path>,
     builtin: bool,
+    /// What the last `#line` adds to line numbers, and the name that it gives.
+    line_shift: u32,
+    presumed_name: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -229,7 +232,7 @@ impl<'db> Preprocessor<'db> {
         let files = &mut self.state.output.files;
         let known = files.iter().position(|file| file.builtin == builtin && *file.path == *path);
         known.unwrap_or_else(|| {
-            files.push(File { path: path.into(), builtin });
+            files.push(File { path: path.into(), builtin, line_shift: 0, presumed_name: None });
             files.len() - 1
         }) as u32
     }
@@ -279,7 +282,8 @@ impl<'db> Preprocessor<'db> {
                 self.directive(&line);
             } else {
                 open.next += 1;
-                let token = PpToken::new(lexeme, open.file);
+                let line = lexeme.line.wrapping_add(self.state.output.files[open.file as usize].line_shift);
+                let token = PpToken::new(Lexeme { line, ..lexeme }, open.file);
                 if self.is_active() {
                     return Some(token);
                 }

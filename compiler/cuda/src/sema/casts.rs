@@ -12,16 +12,22 @@ pub enum CastKind {
     Any,
 }
 
+impl CastKind {
+    /// Its code in mangled names.
+    pub fn code(self) -> &'static str {
+        match self {
+            CastKind::Static => "sc",
+            CastKind::Reinterpret => "rc",
+            CastKind::Const => "cc",
+            CastKind::Any => "cv",
+        }
+    }
+}
+
 impl Sema<'_> {
     pub fn cast(self, kind: CastKind, expr: Expr, to: Type) -> Res<Expr> {
         if expr.is_dependent() || to.is_dependent() {
-            let code = match kind {
-                CastKind::Static => "sc",
-                CastKind::Reinterpret => "rc",
-                CastKind::Const => "cc",
-                CastKind::Any => "cv",
-            };
-            return Ok(self.dependent_operator(code, &[Arg::Type(to)], [&expr]));
+            return Ok(self.dependent_operator(kind.code(), &[Arg::Type(to)], [&expr]));
         }
         if to.is_void() {
             return self.discard(expr);

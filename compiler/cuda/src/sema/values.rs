@@ -70,6 +70,9 @@ impl Sema<'_> {
     pub fn as_term_operand(self, expr: &Expr) -> Arg {
         match &*expr.kind {
             ExprKind::Dependent(term) => Arg::Term(*term),
+            ExprKind::Constant { storage: Some(written), .. } if written.is_dependent() => {
+                self.as_term_operand(written)
+            }
             ExprKind::Literal(Literal::Int(value)) | ExprKind::Constant { value: Literal::Int(value), .. } => {
                 Arg::Value(expr.ty.unqualified(), *value)
             }

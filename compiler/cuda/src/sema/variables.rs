@@ -188,7 +188,7 @@ impl<'db> Sema<'db> {
         let is_member = item.owner().is_some();
         let is_constant = decl.kind == DeclKind::Variable
             && !decl.is(Flags::EXTERN | Flags::INLINE)
-            && item.args.is_none()
+            && !decl.is_template()
             && self.variable_type(item)?.cv() == crate::model::Quals::CONST;
         Ok(!is_member && (decl.is(Flags::STATIC) || is_constant)
             || item.scope.namespace().path().iter().any(|name| name.is_empty()))

@@ -1,15 +1,19 @@
 //! Link names, by the Itanium C++ ABI as nvcc applies it on every host.
 
+mod expressions;
+
 use std::fmt::Write;
 
 use ptxlens_source::Name;
 
-use crate::model::{Arg, FunctionType, Int, Item, Kind, Quals, Reference, Scope, Term, TermOp, Type, flatten};
+use crate::model::{Arg, FunctionType, Int, Item, Kind, Quals, Reference, Scope, Term, TermOp, Type};
 use crate::outline::{DeclKind, Flags, Namespace, Parent, names};
 use crate::sema::{Res, Sema, operator_code};
 
 /// Nested template arguments repeat, and substitutions keep them short; but expressions have none.
 const LONGEST_NAME: usize = 1 << 20;
+
+const INTERNAL: &str = "_INTERNAL_";
 
 /// What a later part of the name can refer back to.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +29,7 @@ struct Mangler<'db> {
     seen: Vec<Component>,
     /// Every part so far is spelled as nvcc would spell it.
     exact: bool,
+    in_parameters: bool,
 }
 
 pub fn function(cx: Sema<'_>, function: Item) -> Res<Name> {
@@ -52,16 +57,7 @@ pub fn variable(cx: Sema<'_>, variable: Item) -> Res<Name> {
         return Ok(ptx_identifier(&variable.name()));
     }
     let mut mangler = Mangler::new(cx, "_Z");
-    if cx.has_internal_linkage(variable)?
-        && variable.scope.namespace().path().first().is_none_or(|outermost| outermost != "std")
-    {
-        mangler.text.push('N');
-        mangler.salted("_INTERNAL_");
-        mangler.components(variable)?;
-        mangler.text.push('E');
-    } else {
-        mangler.name(variable, None)?;
-    }
+    mangler.variable(variable, false)?;
     Ok(ptx_identifier(&mangler.text))
 }
 
@@ -127,7 +123,7 @@ fn enclosing_function(scope: Scope) -> Option<Item> {
 
 impl<'db> Mangler<'db> {
     fn new(cx: Sema<'db>, start: &str) -> Self {
-        Self { cx, text: start.to_owned(), seen: Vec::new(), exact: true }
+        Self { cx, text: start.to_owned(), seen: Vec::new(), exact: true, in_parameters: false }
     }
 
     fn push(&mut self, text: &str) {
@@ -178,13 +174,37 @@ impl<'db> Mangler<'db> {
         self.source_name(&format!("{prefix}00000000_{}_{file}_00000000", file.len()));
     }
 
+    fn namespace_name(&mut self, name: &str) {
+        match name {
+            "" => self.salted("_GLOBAL__N__"),
+            INTERNAL => self.salted(INTERNAL),
+            _ => self.source_name(name),
+        }
+    }
+
+    /// nvcc puts a variable of internal linkage, with its namespaces, inside a namespace of the module's own.
+    fn variable(&mut self, variable: Item, is_constant_instance: bool) -> Res<()> {
+        if variable.owner().is_some() || !is_constant_instance && !self.cx.has_internal_linkage(variable)? {
+            return self.name(variable, None);
+        }
+        self.enclosed("N", |mangler| {
+            let is_known = |namespace| mangler.seen.contains(&Component::Namespace(namespace));
+            if !variable.scope.namespace().ancestors().any(is_known) {
+                let module = Namespace::GLOBAL.child(INTERNAL.into());
+                mangler.prefix(Scope::Namespace(module))?;
+            }
+            mangler.components(variable)
+        })
+    }
+
     fn encoding(&mut self, function: Item) -> Res<()> {
         let ty = self.cx.signature(function.template())?.ty;
         self.name(function, Some(ty))?;
         if function.args.is_some() && !function.name().starts_with('<') {
             self.ty(ty.result)?;
         }
-        self.parameters(ty)
+        let outer = std::mem::replace(&mut self.in_parameters, true);
+        self.parameters(ty).map(|()| self.in_parameters = outer)
     }
 
     fn parameters(&mut self, function: &FunctionType) -> Res<()> {
@@ -269,11 +289,7 @@ impl<'db> Mangler<'db> {
             Scope::Namespace(namespace) => namespace.split().map_or(Ok(()), |(parent, name)| {
                 self.substitutable(Component::Namespace(namespace), |mangler| {
                     mangler.prefix(Scope::Namespace(parent))?;
-                    if name.is_empty() {
-                        mangler.salted("_GLOBAL__N__")
-                    } else {
-                        mangler.source_name(&name)
-                    };
+                    mangler.namespace_name(&name);
                     Ok(())
                 })
             }),
@@ -364,6 +380,8 @@ impl<'db> Mangler<'db> {
             _ if let Some(pattern @ Arg::Type(_)) = arg.pattern() => {
                 self.ty(Term::new(TermOp::Expansion, vec![pattern]).into())
             }
+            _ if let Some(pattern) = arg.pattern() => self.arg(pattern),
+            Arg::Term(term) if term.op == TermOp::Variable => self.expression(arg),
             _ => self.enclosed("X", |mangler| mangler.expression(arg)),
         }
     }
@@ -447,91 +465,5 @@ impl<'db> Mangler<'db> {
         self.exact = false;
         self.push(stand_in);
         Ok(())
-    }
-
-    fn expression(&mut self, arg: Arg) -> Res<()> {
-        match arg {
-            Arg::Value(ty, value) => self.enclosed("L", |mangler| {
-                mangler.ty(ty)?;
-                let digits = if ty.kind == Kind::Nullptr { String::new() } else { value.to_string().replace('-', "n") };
-                mangler.push(&digits);
-                Ok(())
-            }),
-            Arg::Address(ty, item) => {
-                self.push(if ty.is_reference() { "" } else { "ad" });
-                let is_function = self.cx.decl(item.decl).kind == DeclKind::Function;
-                self.enclosed("L_Z", |mangler| match is_function && !mangler.cx.has(item, Flags::C_LINKAGE) {
-                    true => mangler.encoding(item),
-                    false => mangler.name(item, None),
-                })
-            }
-            Arg::Term(term) => crate::with_stack(|| self.dependent_expression(term)),
-            Arg::Type(ty) => self.ty(ty),
-            _ => self.inexact("u7unknownE"),
-        }
-    }
-
-    fn dependent_expression(&mut self, term: Term) -> Res<()> {
-        let all =
-            |mangler: &mut Self, operands: &[Arg]| operands.iter().try_for_each(|&operand| mangler.expression(operand));
-        match (term.op, &term.operands[..]) {
-            (TermOp::Param { index, .. }, _) => {
-                self.sequence_number("T", index as usize, 10);
-                Ok(())
-            }
-            (TermOp::FunctionParam { index, quals }, _) => {
-                self.push("fp");
-                self.qualifiers(quals);
-                self.sequence_number("", index as usize, 10);
-                Ok(())
-            }
-            (TermOp::Member(name), [Arg::Type(qualifier), args @ ..]) => {
-                self.push("sr");
-                self.ty(*qualifier)?;
-                self.unresolved_name(name, args)
-            }
-            (TermOp::Name(name), operands) => {
-                if let Some(&Arg::Template(item)) = operands.last()
-                    && item.scope != Scope::Namespace(Namespace::GLOBAL)
-                {
-                    self.unresolved_qualifier(item.scope)?;
-                }
-                self.unresolved_name(name, operands)
-            }
-            (TermOp::Expansion, operands) => {
-                self.push("sp");
-                all(self, operands)
-            }
-            (TermOp::Operator("cv"), [ty, args @ ..]) if args.len() != 1 => {
-                self.push("cv");
-                self.expression(*ty)?;
-                self.enclosed("_", |mangler| all(mangler, args))
-            }
-            (TermOp::Operator(code @ ("cl" | "tl")), operands) => self.enclosed(code, |mangler| all(mangler, operands)),
-            (TermOp::Operator(code), operands) => {
-                self.push(code);
-                all(self, operands)
-            }
-            _ => self.inexact("u7unknownE"),
-        }
-    }
-
-    fn unresolved_qualifier(&mut self, scope: Scope) -> Res<()> {
-        let Scope::Namespace(namespace) = scope else { return self.inexact("") };
-        self.enclosed("sr", |mangler| {
-            namespace.path().iter().for_each(|name| mangler.source_name(name));
-            Ok(())
-        })
-    }
-
-    fn unresolved_name(&mut self, name: Name, operands: &[Arg]) -> Res<()> {
-        if name.starts_with("operator") {
-            return self.inexact("on");
-        }
-        self.source_name(&name);
-        match operands.first() {
-            Some(Arg::Pack(args)) => self.args(&flatten(args)),
-            _ => Ok(()),
-        }
     }
 }
