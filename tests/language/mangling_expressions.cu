@@ -107,3 +107,14 @@ __global__ void value_packs(std::integer_sequence<int, N...> *, std::integer_seq
 template <E e, bool B, char c> __global__ void typed_values(I<e> *, I<B && true> *) {}
 void *others[] = {(void *)trailing_decltype<S>, (void *)folded_constant<6>, (void *)enabled_by_value<S>,
                   (void *)value_packs<1, 2>, (void *)typed_values<e1, true, -3>};
+
+// What has internal linkage is named inside a namespace of the module's own.
+static __device__ float halve(float x) { return x / 2; }
+template <class T> static __device__ T negate(T x) { return -x; }
+static __device__ int counter;
+__device__ const unsigned modulus = 7;
+template <float (*F)(float)> __global__ void apply(float *p) { *p = F(*p); }
+template <int *P> __global__ void by_pointer() { *P = 1; }
+template <const unsigned &M> __global__ void by_reference(unsigned *p) { *p %= M; }
+void *internal[] = {(void *)apply<halve>, (void *)apply<negate<float>>, (void *)by_pointer<&counter>,
+                    (void *)by_reference<modulus>};

@@ -16,6 +16,8 @@ use crate::roots::Concrete;
 use crate::sema::{Res, Sema};
 
 const MOST_HOST_INSTANCES: usize = 200_000;
+/// One is enough to stop the module, and a library of host templates would give hundreds.
+const MOST_FINDINGS: usize = 4;
 
 struct Search<'db> {
     cx: Sema<'db>,
@@ -41,8 +43,12 @@ pub fn launched_kernels<'db>(cx: Sema<'db>, declarations: &[Concrete<'db>]) -> (
         while let Some(function) = search.pending.pop() {
             if search.seen.len() > MOST_HOST_INSTANCES || search.read(function).is_err() {
                 search.findings.push(unfollowed(cx.at(cx.decl(function.decl).name_site()), function.name()));
-                return (search.kernels, search.findings);
+                search.pending.clear();
             }
+        }
+        if search.findings.len() >= MOST_FINDINGS {
+            search.findings.truncate(MOST_FINDINGS);
+            break;
         }
     }
     (search.kernels, search.findings)
@@ -66,6 +72,8 @@ fn launcher_names(cx: Sema<'_>) -> FxHashSet<Name> {
     let users = || outline.entries.iter().filter(|entry| !entry.decl.builtin);
     let kernels = users().filter(|entry| entry.decl.is(Flags::GLOBAL) && is_generic(&entry.decl));
     let mut launchers: FxHashSet<Name> = kernels.map(|entry| entry.decl.id.name).collect();
+    // Those that a type can be built from: kernels, classes and aliases.
+    let mut in_types = launchers.clone();
     // A function or variable that is no template is read whether or not anything uses it.
     let passes_on = |decl: &Decl| {
         is_for_host(decl) && (is_generic(decl) || !matches!(decl.kind, DeclKind::Function | DeclKind::Variable))
@@ -74,14 +82,19 @@ fn launcher_names(cx: Sema<'_>) -> FxHashSet<Name> {
     loop {
         let mentions_launcher = |entry: &mut &outline::Entry| match entry.decl.kind {
             DeclKind::Function => mention(&launchers, &tokens[entry.tokens.clone()]).is_some(),
-            _ => mention(&launchers, &entry.decl.head).is_some(),
+            DeclKind::Variable => mention(&launchers, &entry.decl.head[entry.decl.name_at + 1..]).is_some(),
+            _ => mention(&in_types, &entry.decl.head).is_some(),
         };
         let reaching: Vec<_> = others.extract_if(.., mentions_launcher).collect();
         if reaching.is_empty() {
             return launchers;
         }
         for decl in reaching.into_iter().map(|entry| &entry.decl) {
-            launchers.insert(decl.id.name);
+            match decl.kind {
+                DeclKind::Field => {}
+                DeclKind::Function | DeclKind::Variable => drop(launchers.insert(decl.id.name)),
+                _ => drop(in_types.insert(decl.id.name)),
+            }
             // Constructors, operators, fields and overriders are used without being named.
             let class = class_around(decl).filter(|class| {
                 decl.id.name.starts_with('<')
@@ -90,10 +103,11 @@ fn launcher_names(cx: Sema<'_>) -> FxHashSet<Name> {
                     || decl.is(Flags::VIRTUAL)
                     || class.head.len() > class.declarator
             });
-            launchers.extend(class.map(|class| class.id.name));
-            launchers
+            in_types.extend(class.map(|class| class.id.name));
+            in_types
                 .extend(decl.head.get(decl.qualifier).filter(|_| decl.is(Flags::QUALIFIED)).map(|class| class.text));
         }
+        launchers.extend(&in_types);
     }
 }
 

@@ -52,8 +52,11 @@ impl Mangler<'_> {
             }
             // nvcc leaves out a variable template's arguments here.
             (TermOp::Variable, &[Arg::Template(variable), ..]) => self.enclosed("L_Z", |mangler| {
-                mangler
-                    .variable(variable.template(), variable.args.is_some() && !mangler.cx.has(variable, Flags::INLINE))
+                match variable.args.is_some() && variable.owner().is_none() && !mangler.cx.has(variable, Flags::INLINE)
+                {
+                    true => mangler.internal_name(variable.template()),
+                    false => mangler.name(variable.template(), None),
+                }
             }),
             (TermOp::Name(name), operands) => {
                 if let Some(&Arg::Template(item)) = operands.last()

@@ -57,7 +57,7 @@ pub fn variable(cx: Sema<'_>, variable: Item) -> Res<Name> {
         return Ok(ptx_identifier(&variable.name()));
     }
     let mut mangler = Mangler::new(cx, "_Z");
-    mangler.variable(variable, false)?;
+    mangler.name(variable, None)?;
     Ok(ptx_identifier(&mangler.text))
 }
 
@@ -182,18 +182,14 @@ impl<'db> Mangler<'db> {
         }
     }
 
-    /// nvcc puts a variable of internal linkage, with its namespaces, inside a namespace of the module's own.
-    fn variable(&mut self, variable: Item, is_constant_instance: bool) -> Res<()> {
-        if variable.owner().is_some() || !is_constant_instance && !self.cx.has_internal_linkage(variable)? {
-            return self.name(variable, None);
-        }
+    /// nvcc puts what has internal linkage, kernels aside, inside a namespace of the module's own.
+    fn internal_name(&mut self, item: Item) -> Res<()> {
         self.enclosed("N", |mangler| {
             let is_known = |namespace| mangler.seen.contains(&Component::Namespace(namespace));
-            if !variable.scope.namespace().ancestors().any(is_known) {
-                let module = Namespace::GLOBAL.child(INTERNAL.into());
-                mangler.prefix(Scope::Namespace(module))?;
+            if !item.scope.namespace().ancestors().any(is_known) {
+                mangler.prefix(Scope::Namespace(Namespace::GLOBAL.child(INTERNAL.into())))?;
             }
-            mangler.components(variable)
+            mangler.components(item)
         })
     }
 
@@ -238,6 +234,13 @@ impl<'db> Mangler<'db> {
     }
 
     fn name(&mut self, item: Item, function: Option<&FunctionType>) -> Res<()> {
+        let decl = self.cx.decl(item.decl);
+        if matches!((item.scope, decl.kind), (Scope::Namespace(_), DeclKind::Function | DeclKind::Variable))
+            && !decl.is(Flags::GLOBAL)
+            && self.cx.has_internal_linkage(item)?
+        {
+            return self.internal_name(item);
+        }
         if let Some(function) = enclosing_function(item.scope) {
             self.local_to(function)?;
         }

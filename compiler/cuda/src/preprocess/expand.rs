@@ -223,7 +223,7 @@ impl Preprocessor<'_> {
             if takes_rest && output[right_start - 1].text() == "," {
                 // GNU: `, ## __VA_ARGS__` drops the comma when there are no arguments.
                 output.truncate(output.len() - usize::from(right_is_empty));
-            } else if !right_is_empty {
+            } else if !right_is_empty && !is_literal_suffix(&output[right_start - 1], &output[right_start]) {
                 let right = output.remove(right_start);
                 let origin = Origin { expansion: Some(macro_use.expansion), ..first.origin };
                 output[right_start - 1] = self.paste(output[right_start - 1], right, origin);
@@ -297,4 +297,9 @@ fn closing_parenthesis(tokens: &[PpToken]) -> Option<usize> {
         depth <= 0
     });
     close.filter(|&close| close > 0)
+}
+
+/// A quoted literal and its user-defined suffix are one token to C++, but stay two here.
+fn is_literal_suffix(left: &PpToken, right: &PpToken) -> bool {
+    matches!(left.token.kind, TokenKind::String | TokenKind::Character) && right.token.is_word()
 }

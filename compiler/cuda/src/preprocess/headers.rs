@@ -112,28 +112,42 @@ struct HeaderName {
 impl Preprocessor<'_> {
     pub(super) fn include(&mut self, line: &[PpToken], next: bool, at: Origin) -> Result<(), String> {
         let name = self.header_name(line)?;
-        let (file, lexemes) = match self.find_header(&name, next) {
-            Some(Header::Builtin(header)) => {
+        match self.find_header(&name, next) {
+            Some(header) => self.open_header(header, at),
+            None => self.skip_header(&name, at),
+        }
+        Ok(())
+    }
+
+    fn skip_header(&mut self, name: &HeaderName, at: Origin) {
+        if name.quoted && !is_system_header(&name.text) {
+            let message = format!("cannot find `{}`; name its folder with `-I`", name.text);
+            self.report(Code::SyntaxInclude, at, message);
+        }
+        if !name.quoted && name.text.ends_with(".cuh") && !is_system_header(&name.text) {
+            let message = format!("cannot find `{}`, which may define kernels; name its folder with `-I`", name.text);
+            self.report(Code::UnsupportedLibrary, at, message);
+        }
+        self.state.output.opaque_header.get_or_insert(Name::from(name.text.as_str()));
+        // Code relies on these to declare the 16-bit floats.
+        if name.text.starts_with("cublas") || name.text == "mma.h" {
+            ["cuda_bf16.h", "cuda_fp16.h"]
+                .into_iter()
+                .for_each(|header| self.open_header(Header::Builtin(&BUILTIN_HEADERS[Path::new(header)]), at));
+        }
+    }
+
+    fn open_header(&mut self, header: Header, at: Origin) {
+        let (file, lexemes) = match header {
+            Header::Builtin(header) => {
                 (self.file_index(header.path, true), header.lexemes.get_or_init(|| lex(header.text).into()).clone())
             }
-            Some(Header::User(file)) => {
+            Header::User(file) => {
+                let path = file.path(self.db);
                 if let Contents::Unreadable(reason) = file.contents(self.db) {
-                    self.report(Code::SyntaxInclude, at, format!("cannot read `{}`: {reason}", name.text));
+                    self.report(Code::SyntaxInclude, at, format!("cannot read `{}`: {reason}", path.display()));
                 }
-                (self.file_index(file.path(self.db), false), lexemes(self.db, file))
-            }
-            None => {
-                if name.quoted && !is_system_header(&name.text) {
-                    let message = format!("cannot find `{}`; name its folder with `-I`", name.text);
-                    self.report(Code::SyntaxInclude, at, message);
-                }
-                if !name.quoted && name.text.ends_with(".cuh") && !is_system_header(&name.text) {
-                    let message =
-                        format!("cannot find `{}`, which may define kernels; name its folder with `-I`", name.text);
-                    self.report(Code::UnsupportedLibrary, at, message);
-                }
-                self.state.output.opaque_header.get_or_insert(Name::from(name.text.as_str()));
-                return Ok(());
+                (self.file_index(path, false), lexemes(self.db, file))
             }
         };
         if self.open_files.len() > INCLUDE_DEPTH_LIMIT {
@@ -142,7 +156,6 @@ impl Preprocessor<'_> {
             self.charge(lexemes.len(), at);
             self.open(file, lexemes, 0);
         }
-        Ok(())
     }
 
     pub(super) fn has_include(&mut self, operand: &[PpToken]) -> Result<bool, String> {

@@ -122,6 +122,13 @@ impl<'db> Sema<'db> {
                 let Some(function) = self.choose_function(&set.0, set.1, target)? else { return Ok(None) };
                 Some(Arg::Address(if is_auto { self.function_type(function)?.pointer() } else { ty }, function))
             }
+            Arg::Address(named, variable) if named.is_reference() && !ty.is_reference() => {
+                let value = match named.referent().decayed() {
+                    pointer if pointer != named.referent().unqualified() => Arg::Address(pointer, variable),
+                    _ => self.value_arg(self.arg_value(arg)?)?,
+                };
+                return self.coerce_value(value, ty);
+            }
             _ if is_auto || ty.is_dependent() => Some(arg),
             Arg::Address(_, item) => (ty.is_pointer() || ty.is_reference()).then_some(Arg::Address(ty, item)),
             Arg::Value(from, _) if from == ty => Some(arg),

@@ -260,16 +260,21 @@ impl Sema<'_> {
         match &*expr.kind {
             ExprKind::Overloads(set) => return Ok(Arg::Overloads(Intern::new((set.functions.clone(), set.args)))),
             ExprKind::Function(item) => return Ok(Arg::Address(expr.ty.pointer(), *item)),
-            ExprKind::Variable(item) if !expr.ty.is_class() || !expr.ty.is_const() => {
-                return Ok(Arg::Address(expr.ty.decayed(), *item));
+            // Whether the variable or its value is meant depends on the parameter.
+            ExprKind::Variable(item) => return Ok(Arg::Address(self.reference_type(&expr), *item)),
+            ExprKind::Constant { storage: Some(storage), .. } if matches!(*storage.kind, ExprKind::Variable(_)) => {
+                return self.as_arg(storage.clone());
             }
             ExprKind::AddressOf(named) if let ExprKind::Variable(item) | ExprKind::Function(item) = *named.kind => {
                 return Ok(Arg::Address(expr.ty, item));
             }
             _ => {}
         }
-        let value = self.scalar_operand(expr.clone());
-        match value {
+        self.value_arg(expr)
+    }
+
+    pub(super) fn value_arg(self, expr: Expr) -> Res<Arg> {
+        match self.scalar_operand(expr.clone()) {
             Ok(value) if value.ty.is_floating() => self.unsupported("floating-point template arguments"),
             Ok(value) if value.ty.is_pointer() && value.literal().is_none() => {
                 self.unsupported("this pointer as a template argument")
