@@ -544,3 +544,207 @@ __device__ void run(int *p) {
 }
 }
 RUN(captured_objects)
+
+namespace redeclarations {
+__device__ int f(int);
+__device__ int f(int a) { return a; }
+static __device__ int g(void);
+static __device__ int g() { return 1; }
+__device__ int h(int a, int b = 2);
+__device__ int h(int a = 1, int b) { return a + b; }
+__device__ void run(int *p) {
+  extern __device__ int f(int);
+  *p = f(1) + g() + h();
+}
+}
+RUN(redeclarations)
+
+namespace nested_closures {
+template <int N> struct U {
+  template <class F> static __device__ void go(F f) {
+    U<N - 1>::go(f);
+    f(N - 1);
+  }
+};
+template <> struct U<0> {
+  template <class F> static __device__ void go(F) {}
+};
+__device__ void run(int *p) {
+  int s = 0;
+  U<4>::go([&](int i) { s += p[i]; });
+  auto a = [=]() mutable { return ++s; };
+  auto b = [&a] { return [&] { return a(); }(); };
+  *p = b();
+}
+}
+RUN(nested_closures)
+
+namespace using_declarations {
+struct Base {
+protected:
+  int v;
+
+public:
+  __device__ Base(int v) : v{v} {}
+  __device__ int operator[](int i) const { return v + i; }
+  __device__ Base &operator+=(int i) {
+    v += i;
+    return *this;
+  }
+};
+struct D : public Base {
+  using Base::Base;
+  using Base::operator+=;
+  __device__ D &operator+=(float) { return *this; }
+  __device__ D() : D(3) {}
+};
+__device__ void run(int *p) {
+  D d, e(2);
+  d += 1;
+  e += 1.f;
+  *p = d[1] + e.operator[](2) + d.Base::operator[](0);
+}
+}
+RUN(using_declarations)
+
+namespace conversions_in_operators {
+struct M {
+  float m[2][2];
+  __device__ float *operator[](int i) { return m[i]; }
+  __device__ const float *operator[](int i) const { return m[i]; }
+};
+struct Ref {
+  int *p;
+  __device__ operator int() const { return *p; }
+  __device__ Ref &operator=(int v) {
+    *p = v;
+    return *this;
+  }
+};
+struct Wr {
+  float v;
+  __device__ operator float &() { return v; }
+};
+__device__ void run(int *p) {
+  M m{};
+  m[0][1] = 2;
+  Ref r{p};
+  r = r + 1;
+  r = m[0][1] * r;
+  p[r] = -r;
+  if (r && r < 3)
+    r = r ? r : 0;
+  Wr w{1};
+  float &f = w;
+  w += 1;
+  *p += f;
+  switch (r) {
+  case 0:
+    break;
+  }
+}
+}
+RUN(conversions_in_operators)
+
+namespace scoped_enumerations {
+enum class Op : unsigned char { Add, Mul };
+template <Op> struct Impl;
+template <> struct Impl<Op::Add> {
+  template <class T> __device__ T operator()(T a, T b) const { return a + b; }
+};
+template <Op o, class T, class F = Impl<o>> __device__ T ap(T a, F f = F()) { return f(a, a); }
+__device__ constexpr Op flip(Op o) { return o == Op::Add ? Op::Mul : Op::Add; }
+enum : int { Big = 1 << 30 };
+enum Fwd : short;
+enum Fwd : short { Q = -1 };
+__device__ void run(int *p) {
+  *p = ap<flip(Op::Mul)>(*p) + static_cast<int>(Op::Mul) + Big + Q + Fwd::Q;
+  Op o{};
+  o = Op{1};
+  *p += o < Op::Mul;
+}
+}
+RUN(scoped_enumerations)
+
+namespace packs_of_bases {
+template <class... Ts> struct Ov : Ts... {
+  __device__ Ov(Ts... t) : Ts(t)... {}
+};
+struct A {
+  int a;
+};
+struct B {
+  int b;
+};
+template <int... I> struct Seq {};
+template <int N, int... I> struct Gen : Gen<N - 1, N - 1, I...> {};
+template <int... I> struct Gen<0, I...> {
+  using type = Seq<I...>;
+};
+template <int... I> __device__ int dot(const int *p, Seq<I...>) {
+  int a[] = {p[I] * I...};
+  constexpr int n = sizeof...(I);
+  return a[n - 1] + ((p[I] > 0) && ...);
+}
+template <int I, class... T> struct Nth;
+template <class H, class... T> struct Nth<0, H, T...> {
+  using type = H;
+};
+template <int I, class H, class... T> struct Nth<I, H, T...> : Nth<I - 1, T...> {};
+__device__ void run(int *p) {
+  Ov<A, B> o({1}, {2});
+  *p = o.a + o.b + dot(p, Gen<3>::type{}) + sizeof(Nth<1, char, long>::type);
+}
+}
+RUN(packs_of_bases)
+
+namespace unusual_operators {
+struct It {
+  int i;
+  __device__ It operator++(int) { return {i++}; }
+  __device__ It &operator--() {
+    --i;
+    return *this;
+  }
+  __device__ bool operator!() const { return !i; }
+  __device__ It operator,(It o) const { return o; }
+  __device__ int operator&() const { return i; }
+  __device__ It operator>>(int s) const { return {i >> s}; }
+  __device__ It &operator>>=(int s) {
+    i >>= s;
+    return *this;
+  }
+  template <class T> __device__ It &operator<<(T) { return *this; }
+};
+__device__ bool operator>(It a, It b) { return a.i > b.i; }
+__device__ bool operator==(It a, int b) { return a.i == b; }
+__device__ void run(int *p) {
+  It a{4};
+  a++;
+  --a;
+  a >>= 1;
+  a << 1 << 2.f;
+  *p = !a + (a, a).i + &a + (a >> 1).i + (a > a) + (a == 2) + operator>(a, a);
+}
+}
+RUN(unusual_operators)
+
+namespace partial_ordering {
+template <class T> __device__ int f(T) { return 0; }
+template <class T> __device__ int f(T *) { return 1; }
+template <class T> __device__ int f(const T *) { return 2; }
+__device__ int f(long) { return 3; }
+template <class T> __device__ int g(T &) { return 0; }
+template <class T> __device__ int g(const T &) { return 1; }
+template <class T> __device__ int g(T &&, int = 0, ...) = delete;
+template <class T, class U> __device__ int h(T, U) { return 0; }
+template <class T> __device__ int h(T, T) { return 1; }
+template <class T> __device__ int h(T, int) = delete;
+template <int N, class T> __device__ int e(T) { return 0; }
+template <class T> __device__ int e(T) { return 1; }
+__device__ void run(int *p) {
+  const int *c = p;
+  *p = f(1) + f(p) + f(c) + f(1L) + f<>(1L) + h(1.f, 2.f) + h(1.f, 2.0) + e<1>(1) + e(1) + e<float>(1);
+}
+}
+RUN(partial_ordering)

@@ -25,7 +25,9 @@ const LONG_PUNCTUATORS: &[&str] = &[
 ];
 
 pub fn lex(text: &str) -> Vec<Lexeme> {
-    let spliced = Spliced::new(text);
+    // As for gcc, a carriage return alone ends a line too. The replacement keeps every offset.
+    let spliced =
+        Spliced::new(&text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n"));
     let code = spliced.text.as_str();
     let bytes = code.as_bytes();
     let mut lexemes = Vec::with_capacity(bytes.len() / 5);
@@ -178,6 +180,11 @@ mod tests {
     fn takes_the_longest_token() {
         assert_eq!(spellings("a+++b>>=1'000u 1e+3f...x"), ["a", "++", "+", "b", ">>=", "1'000u", "1e+3f...x"]);
         assert_eq!(spellings(r#"R"x(a)")x" u8"\"" '\''"#), [r#"R"x(a)")x""#, r#"u8"\"""#, r"'\''"]);
+    }
+
+    #[test]
+    fn every_line_ending_ends_a_comment() {
+        assert_eq!(spellings("a // x\rb // y\r\nc // z\nd"), ["a", "b", "c", "d"]);
     }
 
     #[test]

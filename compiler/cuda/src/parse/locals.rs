@@ -10,7 +10,7 @@ use crate::mangle;
 use crate::model::{Binding, Expr, Item, Literal, LocalId, Quals, Stmt, Type};
 use crate::outline::cursor::{is_qualifier, specifier_flag};
 use crate::outline::{Attributes, Flags};
-use crate::sema::{Res, Sema, Storage, space_of};
+use crate::sema::{Found, Res, Sema, Storage, Wanted, space_of};
 
 impl<'db> Parser<'db> {
     /// Whether a declaration, rather than an expression, starts at the cursor.
@@ -112,8 +112,15 @@ impl<'db> Parser<'db> {
             self.bindings.push((name, Binding::Static { global, ty: declarator.ty }));
             return Ok(());
         }
-        if flags.intersects(Flags::EXTERN | Flags::FOREIGN_LAYOUT) || declarator.ty.as_function().is_some() {
-            return cx.unsupported("declaring a function, an `extern` variable or a GNU vector inside a function");
+        if flags.contains(Flags::FOREIGN_LAYOUT) {
+            return cx.unsupported("GNU vector types");
+        }
+        if flags.contains(Flags::EXTERN) || declarator.ty.as_function().is_some() {
+            let Found::Items(items) = cx.qualified_lookup(self.scope.namespace(), name, Wanted::Anything, None)? else {
+                return cx.unsupported("a function or `extern` variable that is declared only inside a function");
+            };
+            self.bindings.push((name, Binding::Items(items.into())));
+            return Ok(());
         }
         let id = self.add_local(name, declarator.ty);
         let slot = self.bindings.len();

@@ -1,7 +1,7 @@
 //! Calls: resolving the callee, and converting the arguments.
 
 use super::overloads::Resolution;
-use super::{Res, Sema, bind};
+use super::{Res, Sema};
 use crate::model::{Expr, ExprKind, FunctionType, Intrinsic, Item, Kind, Overloads, Type};
 use crate::outline::{DeclId, Flags, names};
 use crate::parse::Parser;
@@ -100,14 +100,25 @@ impl Sema<'_> {
         if self.has(function, Flags::DELETED) {
             return self.invalid(format!("`{function}` is deleted"));
         }
-        let (decl, signature) = (self.decl(function.decl), self.signature(function)?);
-        for &position in signature.defaults.iter().skip(args.len()).flatten() {
-            let mut parser =
-                Parser::new(self, decl, function.scope).with_bindings(bind(decl.params(), function.arg_list()));
-            parser.cursor.pos = position;
-            args.push(self.nested(|| parser.initializer_clause()).map_err(|failure| self.placed(&failure))?);
+        let ty = self.signature(function)?.ty;
+        for index in args.len()..ty.params.len() {
+            args.push(self.nested(|| self.default_argument(function, index)).map_err(|failure| self.placed(&failure))?);
         }
-        self.convert_args(signature.ty, args)
+        self.convert_args(ty, args)
+    }
+
+    fn default_argument(self, function: Item, index: usize) -> Res<Expr> {
+        let redeclarations = self.redeclarations(function).into_iter().map(|decl| function.redeclared(decl.id));
+        for declared in std::iter::once(function).chain(redeclarations) {
+            if (declared == function || self.canonical(declared).ok() == self.canonical(function).ok())
+                && let Some(&Some(position)) = self.signature(declared)?.defaults.get(index)
+            {
+                let mut parser = Parser::of_item(self, declared);
+                parser.cursor.pos = position;
+                return parser.initializer_clause();
+            }
+        }
+        self.invalid(format!("parameter {} of `{function}` has no default argument", index + 1))
     }
 
     fn convert_args(self, function: &FunctionType, args: Vec<Expr>) -> Res<Vec<Expr>> {

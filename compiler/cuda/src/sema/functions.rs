@@ -17,7 +17,8 @@ pub struct Signature {
 
 impl Signature {
     pub fn accepts_count(&self, arguments: usize) -> bool {
-        self.defaults.get(arguments..).map_or(self.ty.variadic, |missing| missing.iter().all(Option::is_some))
+        // The defaults after the first may be on other declarations.
+        self.defaults.get(arguments..).map_or(self.ty.variadic, |missing| missing.first().is_none_or(Option::is_some))
     }
 }
 

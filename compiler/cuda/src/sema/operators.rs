@@ -226,8 +226,20 @@ impl Sema<'_> {
         }
     }
 
+    /// The scalar that a class converts to a modifiable reference to, if it does; otherwise the expression itself.
+    fn referred_scalar(self, expr: Expr) -> Res<Expr> {
+        for function in self.conversion_functions(expr.ty)? {
+            let result = self.signature(function)?.ty.result;
+            if result.is_reference() && result.referent().is_scalar() && !result.referent().is_const() {
+                return Ok(self.deref(self.convert(expr, result)?));
+            }
+        }
+        Ok(expr)
+    }
+
     /// `place = place operator operand`, with `place` evaluated once.
     fn update(self, operator: &'static str, place: Expr, operand: Expr, yields_old: bool) -> Res<Expr> {
+        let place = self.referred_scalar(place)?;
         self.modifiable(&place)?;
         let ty = place.ty;
         let mut old = self.prvalue(ExprKind::Bound(0), ty);
