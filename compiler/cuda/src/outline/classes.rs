@@ -58,8 +58,9 @@ impl Skimmer<'_> {
         let mut head_end = body.pos;
         // Attributes after the `}` belong to the type. The head must then reach them.
         let mut after = body;
-        if after.skip() && after.at("__attribute__") && !matches!(after.nth(3), "global" | "device" | "host") {
-            after.attributes(&mut draft.attributes);
+        after.skip();
+        while after.at_type_attribute() {
+            after.attribute(&mut draft.attributes);
             head_end = after.pos;
         }
         let id = self.add(place, kind, &draft, head_end);

@@ -98,26 +98,36 @@ impl Cursor<'_> {
         }
     }
 
+    /// Whether the attribute at the cursor, after a class's braces, is the class's rather than the declaration's.
+    pub fn at_type_attribute(&self) -> bool {
+        self.at("__attribute__")
+            && !matches!(self.nth(3), "global" | "device" | "host" | "shared" | "constant" | "managed")
+    }
+
     /// Reads attributes in any of their spellings.
     pub fn attributes(&mut self, attributes: &mut Attributes) {
         while self.at_attribute() {
-            if self.eat("__noinline__") {
-                attributes.flags |= Flags::NOINLINE;
-                continue;
-            }
-            let mut list = *self;
-            if !self.at("[") {
-                self.bump();
-            }
-            self.skip();
-            while list.pos < self.pos {
-                let is_word = list.tokens[list.pos].is_word();
-                let word = list.bump().trim_matches('_');
-                if is_word && !matches!(word, "attribute" | "declspec") {
-                    attributes.add(word, list.at("(").then_some(list.pos));
-                    if list.at("(") {
-                        list.skip();
-                    }
+            self.attribute(attributes);
+        }
+    }
+
+    pub fn attribute(&mut self, attributes: &mut Attributes) {
+        if self.eat("__noinline__") {
+            attributes.flags |= Flags::NOINLINE;
+            return;
+        }
+        let mut list = *self;
+        if !self.at("[") {
+            self.bump();
+        }
+        self.skip();
+        while list.pos < self.pos {
+            let is_word = list.tokens[list.pos].is_word();
+            let word = list.bump().trim_matches('_');
+            if is_word && !matches!(word, "attribute" | "declspec") {
+                attributes.add(word, list.at("(").then_some(list.pos));
+                if list.at("(") {
+                    list.skip();
                 }
             }
         }

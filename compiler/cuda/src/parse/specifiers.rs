@@ -188,7 +188,7 @@ impl<'db> Parser<'db> {
                     after.skip();
                 }
                 // Attributes after the braces are the type's, and the outline gave them to it.
-                while after.at("__attribute__") && !matches!(after.nth(3), "global" | "device" | "host") {
+                while after.at_type_attribute() {
                     after.bump();
                     after.skip();
                 }

@@ -106,6 +106,14 @@ impl Sema<'_> {
             Best::Ambiguous(_) if operator != "=" && self.have_scalar_conversions(operands)? => return Ok(None),
             best => return Err(resolution.failure(&best, &name, operands)),
         };
+        if let Some(function) = chosen.function()
+            && self.ties_with_builtin(operator, function, operands)?
+        {
+            let (left, right) = (first.ty, rest[0].ty);
+            let message =
+                format!("`{operator}` on `{left}` and `{right}` could convert either to the other; cast one of them");
+            return self.error(Code::TypeOverload, message);
+        }
         match (self.as_implicit(chosen.callee)?, class) {
             (Callee::ImplicitCopy(reference), Some(class)) => {
                 self.implicit_assignment(class, reference, first.clone(), rest[0].clone()).map(Some)
@@ -118,6 +126,25 @@ impl Sema<'_> {
             }
             _ => Ok(None),
         }
+    }
+
+    /// With a class and a number, an overload that converts the number is no better than the built-in operator that
+    /// converts the class.
+    fn ties_with_builtin(self, operator: &str, function: Item, operands: &[Expr]) -> Res<bool> {
+        let (Some(number), Some(class)) = (
+            operands.iter().position(|operand| self.is_arithmetic(operand.ty)),
+            operands.iter().find(|operand| operand.ty.is_class()),
+        ) else {
+            return Ok(false);
+        };
+        let param = number
+            .checked_sub(self.has_object(function).into())
+            .and_then(|index| self.signature(function).ok()?.ty.params.get(index));
+        let is_arithmetic = matches!(operator, "+" | "-" | "*" | "/") || super::scalars::is_comparison(operator);
+        Ok(is_arithmetic
+            && param.is_some_and(|param| param.referent().is_class())
+            && self.conversion(class, operands[number].ty.unqualified(), true)?.is_some()
+            && self.conversion_functions(class.ty)?.iter().all(|function| !self.decl(function.decl).is_template()))
     }
 
     fn have_scalar_conversions(self, operands: &[Expr]) -> Res<bool> {
