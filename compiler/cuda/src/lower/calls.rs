@@ -1,7 +1,7 @@
 //! Calls, the ABI, and intrinsics.
 
 use ptxlens_ir::{self as ir, Access, CastOp, Condition, Param, Signature, Symbol, Value};
-use ptxlens_source::{Code, Finding, Severity};
+use ptxlens_source::Code;
 
 use super::{Lowerer, Place, scalar_type};
 use crate::model::{Expr, ExprKind, Int, Intrinsic, Item, Type};
@@ -70,13 +70,8 @@ impl Lowerer<'_> {
                 Code::SpaceHostCall,
                 format!("`{function}` is a host function; to call it here, mark it `__device__`{advice}"),
             );
-        } else if declarations.definition.is_none() && !is_builtin && !cx.options().relocatable {
-            let message = format!("`{function}` has no definition, so the module cannot load without being linked");
-            if function.is_instantiated() {
-                return cx.error(Code::UnsupportedConstruct, message);
-            }
-            self.findings
-                .push(Finding { severity: Severity::Warning, ..Finding::new(Code::TypeUndefined, cx.site, message) });
+        } else if declarations.definition.is_none() && function.is_instantiated() && !cx.options().relocatable {
+            return cx.error(Code::UnsupportedConstruct, format!("no definition of `{function}` was found"));
         }
         cx.function_symbol(function).copied()
     }

@@ -10,7 +10,7 @@ mod values;
 use std::sync::Arc;
 
 use ptxlens_ir::{self as ir, Block, Builder, Inline, Linkage, Lowered, Param, Symbol, Value};
-use ptxlens_source::{Code, Db, Finding, Name, Severity, Unit};
+use ptxlens_source::{Code, Db, Finding, Name, Note, Severity, Unit};
 
 use crate::model::{Body, Expr, ExprKind, Item, Kind, Local, Quals, Type};
 use crate::outline::{Flags, Valued, names};
@@ -65,6 +65,10 @@ pub fn lowered_body(db: &dyn Db, unit: Unit, function: Item) -> Arc<Lowered> {
             let message = format!("the built-in `{function}` does not cover this use: {}", finding.message);
             *finding = Finding::new(Code::UnsupportedLibrary, finding.at, message);
         }
+    }
+    if function.is_instantiated() && !cx.site.builtin {
+        let note = Note { at: cx.site, message: format!("in `{function}`") };
+        lowered.findings.iter_mut().for_each(|finding| finding.notes.push(note.clone()));
     }
     Arc::new(lowered)
 }
