@@ -121,6 +121,7 @@ pub(crate) fn simplified_summary(db: &dyn Db, item: Item<'_>) -> Summary {
     let options = item.unit(db).options(db);
     let mut findings = ptxlens_checks::check_asm_constants(function);
     findings.extend(ptxlens_checks::check_passed_sizes(function));
+    findings.extend(ptxlens_checks::check_kernel_parameters(function, options));
     findings.extend(ptxlens_checks::check_target(function, options));
     let directives = ptxlens_checks::check_code(&ptxlens_emit::directives(&function.attributes).join(";"), options);
     findings.extend(directives.map(|(code, message)| Finding::new(code, function.site(), message)));

@@ -8,7 +8,7 @@ mod size;
 mod target;
 
 pub use asm::{check_asm_constants, check_asm_templates};
-pub use size::check_passed_sizes;
+pub use size::{check_kernel_parameters, check_passed_sizes};
 pub use target::{check_code, check_target};
 
 use ptxlens_ir::{Function, Loc};

@@ -21,15 +21,28 @@ pub fn check_target(function: &Function, options: &Options) -> Vec<Finding> {
 
 /// The gravest fault of a run of PTX under `options`: that of the architecture, or else that of the version.
 pub fn check_code(code: &str, options: &Options) -> Option<(Code, String)> {
+    check_feature(code, options, |word| format!("`{word}`"))
+}
+
+/// As [`check_code`], with `describe` to say what the word at fault stands for.
+pub(crate) fn check_feature(
+    code: &str,
+    options: &Options,
+    describe: impl Fn(&str) -> String,
+) -> Option<(Code, String)> {
     let needs = needs(code, options.arch);
     let lacking = needs.iter().filter(|need| !need.targets.includes(options.arch));
     if let Some(Need { word, targets, .. }) = lacking.max_by_key(|need| need.targets.strictness()) {
-        return Some((Code::TargetArch, format!("`{word}` needs {targets}, but the target is {}", options.arch)));
+        return Some((
+            Code::TargetArch,
+            format!("{} needs {targets}, but the target is {}", describe(word), options.arch),
+        ));
     }
     let chosen = options.ptx_version?;
     let Need { word, version, .. } =
         needs.iter().max_by_key(|need| need.version).filter(|need| need.version > chosen)?;
-    Some((Code::TargetVersion, format!("`{word}` needs PTX {version} or newer, but the chosen version is {chosen}")))
+    let message = format!("{} needs PTX {version} or newer, but the chosen version is {chosen}", describe(word));
+    Some((Code::TargetVersion, message))
 }
 
 /// The PTX that an instruction stands for, if some targets lack it.

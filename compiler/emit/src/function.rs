@@ -166,6 +166,11 @@ impl Writer<'_> {
             (abi::function_linkage(function, self.options), abi::directives(&function.attributes));
         self.site = function.site();
         directives.iter().map(String::as_str).chain([linkage]).for_each(|directive| self.require(directive));
+        if function.attributes.kernel
+            && let Some(feature) = ptxlens_isa::parameter_feature(function.signature.kernel_parameter_bytes())
+        {
+            self.require(feature);
+        }
         let head = abi::head(linkage, function.attributes.kernel, &function.symbol.name, &function.signature);
         let mut text = format!("{head}\n");
         directives.iter().for_each(|directive| text.extend([directive, "\n"]));

@@ -167,6 +167,17 @@ impl Signature {
         matches!(self.result, Some(Param::Bytes { .. }))
     }
 
+    /// The bytes that the parameters take as a kernel's, with the padding between them.
+    pub fn kernel_parameter_bytes(&self) -> u64 {
+        self.params.iter().fold(0, |end: u64, param| {
+            let (size, align) = match *param {
+                Param::Scalar { ty, .. } => (ty.size(), ty.size()),
+                Param::Bytes { size, align, .. } => (size.max(1), align),
+            };
+            end.next_multiple_of(align.into()) + u64::from(size)
+        })
+    }
+
     /// The type of a call's value.
     pub fn result_type(&self) -> Option<Type> {
         self.result.filter(|_| !self.returns_bytes()).map(Param::ty)
