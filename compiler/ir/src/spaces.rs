@@ -88,9 +88,11 @@ fn transfer(function: &Function, sets: &SecondaryMap<Value, SpaceSet>, value: Va
         // An offset from null is how some code makes a pointer of an integer.
         Op::PtrAdd if arg(0) == SpaceSet::NULL => SpaceSet::UNKNOWN,
         Op::PtrAdd | Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr) => arg(0),
-        Op::Binary { op: BinaryOp::Add | BinaryOp::And, .. } if arg(0) != SpaceSet::NULL => {
-            let is_small = |bits: u64| (bits as i64).unsigned_abs() < 1 << 24;
-            if function.as_constant(inst.args[1]).is_some_and(is_small) { arg(0) } else { SpaceSet::UNKNOWN }
+        Op::Binary { op: op @ (BinaryOp::Add | BinaryOp::And), .. } if arg(0) != SpaceSet::NULL => {
+            // A mask that clears the high bits leaves no address.
+            let stays_near = |bits: i64| bits.unsigned_abs() < 1 << 24 && (*op == BinaryOp::Add || bits < 0);
+            let constant = function.as_constant(inst.args[1]);
+            if constant.is_some_and(|bits| stays_near(bits as i64)) { arg(0) } else { SpaceSet::UNKNOWN }
         }
         Op::Select => arg(1).union(arg(2)),
         Op::Load(_) => loaded_from(arg(0)),

@@ -157,3 +157,30 @@ fn line_information_names_the_source_lines() {
     assert!(ptx.split_once("st.global").unwrap().0.lines().rev().nth(1).unwrap().starts_with("\t.loc 1 3 "), "{ptx}");
     assert!(instructions(&ptx, ".file 1 ")[0].ends_with("k.cu\""), "{ptx}");
 }
+
+#[test]
+fn large_kernel_parameters_need_sm_70_and_ptx_8_1() {
+    // The array starts at byte 8.
+    let source = "struct S { alignas(8) char c[N]; };\n__global__ void k(char first, S s) {}";
+    assert!(build(source, "-DN=4344").expect(0).contains(".version 7.0\n"));
+    assert!(build(source, "-DN=4352").expect(0).contains(".version 8.1\n"));
+    build(source, "-DN=4352 --arch sm_61").expect_message(1, "4360 bytes of parameters, more than 4352, needs sm_70");
+    build(source, "-DN=4352 --ptx-version 8.0").expect_message(1, "needs PTX 8.1 or newer");
+    build(source, "-DN=32760").expect_message(1, "may have 32764 bytes of parameters, and this has 32768");
+}
+
+#[test]
+fn a_device_function_never_reads_outside_its_parameter() {
+    let source = "struct S { int a[2]; };\n__device__ __noinline__ int f(S s, int n) {\n  int sum = 0;\n\
+                  #pragma unroll\n  for (int i = 0; i < 8; i++) if (i < n) sum += s.a[i];\n  return sum;\n}\n\
+                  __global__ void k(S* s, int* p) { *p = f(*s, *p); }";
+    let ptx = build(source, "").expect(0);
+    let reads = instructions(&ptx, "ld.param").into_iter().filter_map(|line| line.split_once("[_Z1f1Si_param_0"));
+    assert_eq!(reads.map(|(_, offset)| offset).collect::<Vec<_>>(), ["];", "+4];"]);
+}
+
+#[test]
+fn pointers_from_the_host_are_ordered_as_unsigned() {
+    let ptx = build("__global__ void k(bool* p, bool* end) { *p = p < end; }", "").expect(0);
+    assert_eq!(instructions(&ptx, "setp.lt.u64").len(), 1, "{ptx}");
+}

@@ -118,7 +118,10 @@ impl Twins {
             }
             Op::Compare(condition) if exact.is_some() && self.sets[inst.args[1]].exact() == exact => {
                 inst.args = [self.twins[address]?, self.twins[inst.args[1]]?][..].into();
-                *condition = as_signed(*condition);
+                // A global address keeps its order, since the host may pass one such as `(void *)-1`.
+                if exact != Some(Space::Global) {
+                    *condition = as_signed(*condition);
+                }
                 return None;
             }
             _ => return None,

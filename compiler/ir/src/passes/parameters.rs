@@ -13,6 +13,8 @@ pub(super) struct Usage {
     pub writes: Vec<Value>,
     /// The accesses whose offset is not constant.
     pub indexed: Vec<Value>,
+    /// An access at a constant offset is outside the parameter, as in a branch of an unrolled loop that is never taken.
+    pub overruns: bool,
     pub escapes: bool,
 }
 
@@ -34,6 +36,7 @@ pub(super) fn find_usages(function: &Function) -> SecondaryMap<Value, Usage> {
                 if inst.op != Op::PtrAdd && (is_long || function.split_constant_offset(arg).0 != base) {
                     usages[base].indexed.push(value);
                 }
+                usages[base].overruns |= overruns(function, &inst.op, arg);
                 match (&inst.op, index) {
                     (Op::PtrAdd, _) => bases[value] = Some(base),
                     (Op::Load(access), _) if access.hint.is_none() && !access.volatile => {}
@@ -50,6 +53,16 @@ pub(super) fn find_usages(function: &Function) -> SecondaryMap<Value, Usage> {
             .for_each(|base| usages[base].escapes = true);
     }
     usages
+}
+
+fn overruns(function: &Function, op: &Op, address: Value) -> bool {
+    let length = match op {
+        Op::Load(access) => access.size(),
+        Op::Copy(bulk) => bulk.size,
+        _ => return false,
+    };
+    let (base, offset) = function.split_constant_offset(address);
+    aggregate(function, base).is_some_and(|(size, ..)| !(0..=i64::from(size) - i64::from(length)).contains(&offset))
 }
 
 /// The size and alignment of the aggregate parameter that `value` is the address of, and whether it is a grid constant.
@@ -92,8 +105,9 @@ pub(super) fn copy_to_slots(function: &mut Function) -> bool {
     let mut copies = Vec::new();
     for (param, usage) in find_usages(function).iter() {
         let Some((size, align, grid_constant)) = aggregate(function, param) else { continue };
-        // Only a kernel's parameters can be indexed, and only a grid constant has a generic address.
-        let is_indexed = !usage.indexed.is_empty() && !function.attributes.kernel;
+        // Only a kernel's parameters can be indexed, and only a grid constant has a generic address. Reading outside a
+        // device function's parameter crashes `ptxas`.
+        let is_indexed = (!usage.indexed.is_empty() || usage.overruns) && !function.attributes.kernel;
         if !usage.writes.is_empty() || is_indexed || usage.escapes && !grid_constant {
             let slot = new_slot(function, size, align, "parameter");
             aliases.set(param, slot);
