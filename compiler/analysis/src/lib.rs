@@ -197,6 +197,10 @@ fn validate(options: &Options) -> Result<(), Error> {
         (Some(lowest), Some(chosen)) if chosen < lowest => {
             format!("{arch} needs PTX {lowest} or newer, but the chosen version is {chosen}")
         }
+        (_, Some(chosen)) if options.relocatable && chosen < ptxlens_isa::RELOCATABLE_VERSION => {
+            let lowest = ptxlens_isa::RELOCATABLE_VERSION;
+            format!("relocatable code needs PTX {lowest} or newer, but the chosen version is {chosen}")
+        }
         _ => return Ok(()),
     };
     Err(Error::InvalidOptions(problem))

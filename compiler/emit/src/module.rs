@@ -42,7 +42,8 @@ impl Module {
         let features: FxHashSet<&String> = functions.chain(&variables).collect();
         let needed =
             features.into_iter().flat_map(|code| ptxlens_isa::needs(code, options.arch)).map(|need| need.version);
-        needed.chain(ptxlens_isa::lowest_version(options.arch)).max()
+        let linking = options.relocatable.then_some(ptxlens_isa::RELOCATABLE_VERSION);
+        needed.chain(linking).chain(ptxlens_isa::lowest_version(options.arch)).max()
     }
 
     fn write_declarations(&self, text: &mut String) {

@@ -9,4 +9,4 @@ mod target;
 
 pub use parameters::{MAX_PARAMETER_BYTES, PORTABLE_PARAMETER_BYTES, parameter_feature};
 pub use requirements::{Need, Targets, needs};
-pub use target::{lowest_version, parse_arch, parse_version, targets};
+pub use target::{RELOCATABLE_VERSION, lowest_version, parse_arch, parse_version, targets};

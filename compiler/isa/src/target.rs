@@ -38,6 +38,9 @@ const ARCHITECTURES: &[(u16, [u8; 3])] = &[
 /// Each major version, with its last minor one.
 const VERSIONS: &[(u8, u8)] = &[(2, 3), (3, 2), (4, 3), (5, 0), (6, 5), (7, 8), (8, 8), (9, 5)];
 
+/// The first version whose modules can be linked with others.
+pub const RELOCATABLE_VERSION: PtxVersion = PtxVersion { major: 3, minor: 1 };
+
 /// Every target, with the lowest PTX version that can name it.
 pub fn targets() -> impl Iterator<Item = (Arch, PtxVersion)> {
     ARCHITECTURES.iter().flat_map(|&(number, versions)| {

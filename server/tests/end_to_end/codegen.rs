@@ -152,6 +152,13 @@ fn relocatable_code_exports_and_imports_device_functions() {
 }
 
 #[test]
+fn relocatable_code_needs_ptx_3_1() {
+    let source = "__global__ void k() {}";
+    assert!(build(source, "-rdc=true --arch sm_30").expect(0).contains(".version 3.1\n"));
+    build(source, "-rdc=true --arch sm_30 --ptx-version 3.0").expect_message(2, "relocatable code needs PTX 3.1");
+}
+
+#[test]
 fn line_information_names_the_source_lines() {
     let ptx = build("__global__ void k(int* p) {\n\n  *p = 1;\n}", "-lineinfo").expect(0);
     assert!(ptx.split_once("st.global").unwrap().0.lines().rev().nth(1).unwrap().starts_with("\t.loc 1 3 "), "{ptx}");
