@@ -6,7 +6,7 @@ use std::path::Path;
 use ptxlens_ir::Symbol;
 use ptxlens_source::{Code, Diagnostic, Location, Site, Span};
 
-use crate::lex::Token;
+use crate::lex::{Token, TokenKind};
 use crate::model::{ExprKind, Item};
 use crate::outline::{self, DeclId, DeclKind, Entry, Flags, first_token};
 use crate::parse::Parser;
@@ -79,35 +79,46 @@ pub fn functions_at(cx: Sema<'_>, path: &Path, offset: u32) -> Option<(Span, Vec
     Some((span, roots.kernels.iter().chain(&roots.device_functions).filter(is_here).copied().collect()))
 }
 
-/// The functions that the name at `offset`, inside a device function that is no template, resolves to.
+/// The functions that the name at `offset` calls. In a template the call is not resolved, so it stands for every device
+/// function of that name that is no template.
 fn called_at(cx: Sema<'_>, path: &Path, offset: u32) -> Option<(Span, Vec<Symbol>)> {
     let unit = preprocessed(cx.db, cx.unit);
-    let is_name =
-        |token: &usize| unit.tokens[*token].kind == crate::lex::TokenKind::Identifier && !unit.is_from_macro(*token);
+    let is_name = |token: &usize| unit.tokens[*token].kind == TokenKind::Identifier && !unit.is_from_macro(*token);
     let (token, span) = (0..unit.tokens.len())
         .filter(is_name)
         .find_map(|token| Some((token, unit.is_written_at(token, path, offset)?)))?;
-    let outline = outline::outline(cx.db, cx.unit);
-    let (caller, start) = concrete_declarations(cx).into_iter().find_map(|concrete| {
+    let mut symbols = Vec::from_iter(resolved_callee(cx, token));
+    if symbols.is_empty() && unit.tokens.get(token + 1).is_some_and(|next| next.text == "(") {
+        let is_namesake = |symbol: &&Symbol| {
+            Item::from_handle(symbol.handle).is_some_and(|function| function.name() == unit.tokens[token].text)
+        };
+        symbols.extend(roots(cx.db, cx.unit).device_functions.iter().filter(is_namesake));
+    }
+    (!symbols.is_empty()).then_some((span, symbols))
+}
+
+/// The function that `token` names, inside a function that is no template.
+fn resolved_callee(cx: Sema<'_>, token: usize) -> Option<Symbol> {
+    let (outline, name) = (outline::outline(cx.db, cx.unit), preprocessed(cx.db, cx.unit).tokens[token].text);
+    let (caller, position) = concrete_declarations(cx).into_iter().find_map(|concrete| {
         let tokens = &outline.entry(concrete.decl.id)?.tokens;
-        (concrete.decl.kind == DeclKind::Function && tokens.contains(&token)).then_some((concrete, tokens.start))
+        (concrete.decl.kind == DeclKind::Function && tokens.contains(&token))
+            .then(|| (concrete, (token - tokens.start) as u32))
     })?;
     let function = caller.item(cx).ok()?;
     let definition = cx.declarations(function).ok()?.definition.as_ref()?;
-    let (mut symbols, position) = (Vec::new(), (token - start) as u32);
-    let mut narrowest = u32::MAX;
+    let mut enclosing = Vec::new();
     for statement in Parser::of_body(cx, function, definition).host_reading().statements {
-        statement.walk(&mut |expr| {
-            if let ExprKind::Function(callee) = *expr.kind
-                && callee.name() == unit.tokens[token].text
-                && (expr.site.start..expr.site.end).contains(&position)
-                && expr.site.end - expr.site.start < narrowest
-                && cx.declarations(callee).is_ok_and(|found| found.flags.intersects(Flags::DEVICE | Flags::GLOBAL))
-                && let Ok(&symbol) = cx.function_symbol(callee)
+        statement.walk(&mut |expr| match *expr.kind {
+            ExprKind::Function(callee)
+                if callee.name() == name && (expr.site.start..expr.site.end).contains(&position) =>
             {
-                (symbols, narrowest) = (vec![symbol], expr.site.end - expr.site.start);
+                enclosing.push((expr.site.end - expr.site.start, callee));
             }
+            _ => {}
         });
     }
-    (!symbols.is_empty()).then_some((span, symbols))
+    let (_, callee) = enclosing.into_iter().min_by_key(|&(length, _)| length)?;
+    let is_on_device = cx.declarations(callee).ok()?.flags.intersects(Flags::DEVICE | Flags::GLOBAL);
+    cx.function_symbol(callee).ok().copied().filter(|_| is_on_device)
 }

@@ -2,6 +2,7 @@
 
 mod diagnostics;
 mod limits;
+mod names;
 mod reuse;
 
 use std::path::Path;
