@@ -748,3 +748,19 @@ __device__ void run(int *p) {
 }
 }
 RUN(partial_ordering)
+
+namespace lambdas_in_folds {
+template <class... A> __device__ void each(int *p, A... a) {
+  int next = 0;
+  ([&] { p[next++] += a * sizeof(A); }(), ...);
+}
+template <int... I> __device__ int distinct() {
+  return (0 + ... + [] __attribute__((noinline)) () { return I * I; }());
+}
+__device__ void run(int *p) {
+  each(p);
+  each(p, 'a', 2.5, short(3));
+  p[3] = distinct<2, 3, 4>();
+}
+}
+RUN(lambdas_in_folds)

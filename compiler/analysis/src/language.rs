@@ -9,8 +9,8 @@ use ptxlens_source::{Db, Unit};
 const LANGUAGES: &[(&dyn FrontEnd, &[&str])] = &[(&ptxlens_cuda::Cuda, &["cu", "cuh", "h", "hpp"])];
 
 pub(crate) fn of_path(path: &Path) -> Option<&'static dyn FrontEnd> {
-    let ending = path.extension()?.to_str()?;
-    LANGUAGES.iter().find(|language| language.1.contains(&ending)).map(|language| language.0)
+    let ending = path.extension()?.to_str()?.to_ascii_lowercase();
+    LANGUAGES.iter().find(|language| language.1.contains(&ending.as_str())).map(|language| language.0)
 }
 
 pub(crate) fn of(db: &dyn Db, unit: Unit) -> &'static dyn FrontEnd {

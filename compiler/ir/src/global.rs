@@ -4,7 +4,7 @@ use ptxlens_source::Site;
 
 use crate::{GlobalRef, Linkage, Space, Symbol};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Global {
     pub symbol: Symbol,
     pub site: Site,

@@ -26,6 +26,11 @@ fn build_writes_the_module_where_it_is_told() {
 }
 
 #[test]
+fn a_file_ending_may_be_in_capitals() {
+    assert!(Project::new(&[("A.CU", FILL)]).run("build A.CU -o -").expect(0).contains(".entry fill("));
+}
+
+#[test]
 fn a_failed_build_leaves_the_old_module_and_builds_the_other_files() {
     let project = Project::new(&[("bad.cu", &format!("{FILL}{BROKEN}")), ("bad.ptx", "old"), ("good.cu", FILL)]);
     project.run("build bad.cu good.cu").expect_message(1, "could not compile bad.cu: 1 error");

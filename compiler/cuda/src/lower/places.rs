@@ -8,7 +8,7 @@ use ptxlens_source::Code;
 use super::{Home, Lowerer, scalar_type};
 use crate::model::{Bits, Expr, ExprKind, Item, LocalId, Type};
 use crate::outline::Flags;
-use crate::sema::{Res, Storage};
+use crate::sema::{Res, intern_global, internal_global};
 
 #[derive(Clone, Copy)]
 pub(super) struct Place {
@@ -172,16 +172,9 @@ impl Lowerer<'_> {
         let mut hasher = std::hash::DefaultHasher::new();
         (bytes, character_size).hash(&mut hasher);
         let name = format!("$str_{:016x}", hasher.finish());
-        let initializer = Initializer { bytes: bytes.to_vec(), relocations: Vec::new() };
-        self.global_address(
-            Storage::read_only(
-                name.as_str().into(),
-                bytes.len() as u64 + u64::from(character_size),
-                character_size,
-                initializer,
-            )
-            .intern(),
-        )
+        let initializer = Some(Initializer { bytes: bytes.to_vec(), relocations: Vec::new() });
+        let storage = internal_global(&name, bytes.len() as u64 + u64::from(character_size), character_size);
+        self.global_address(intern_global(ir::Global { read_only: true, initializer, ..storage }))
     }
 
     pub(super) fn load(&mut self, place: Place, ty: Type) -> Value {

@@ -355,7 +355,16 @@ impl<'db> Mangler<'db> {
             self.exact = false;
             let word = if name.starts_with('<') { "lambda" } else { &name };
             let owner_name = owner.name.replace(|c: char| !c.is_alphanumeric(), "_");
-            self.source_name(&format!("{word}${owner_name}{}_{position}", owner.ordinal));
+            let bindings = if let Scope::Frame(frame) = item.scope { &frame.as_ref().bindings[..] } else { &[] };
+            let element = bindings.iter().find_map(|&(bound, binding)| match binding {
+                crate::model::Binding::Arg(index) if bound == names::pack_index() => Some(format!("_{index}")),
+                _ => None,
+            });
+            self.source_name(&format!(
+                "{word}${owner_name}{}_{position}{}",
+                owner.ordinal,
+                element.unwrap_or_default()
+            ));
         } else if decl.linkage_name.is_empty() {
             self.sequence_number("Ut", item.decl.ordinal as usize, 10);
             self.exact = false;

@@ -32,6 +32,7 @@ pub mod names {
         lambda "<lambda>",
         invoker "<invoker>",
         inherited_constructors "<inherited constructors>",
+        pack_index "<pack index>",
         this "this",
     }
 

@@ -109,6 +109,7 @@ impl<'db> Parser<'db> {
     pub(super) fn case_label(&mut self) -> Res<Stmt> {
         let start = self.cursor.pos;
         let value = if self.cursor.bump() == "case" { Some(self.integer_constant()?) } else { None };
+        // nvcc 13 accepts GNU's ranges in device code but matches only their first value.
         if self.cursor.at("...") {
             return self.here().unsupported("case ranges");
         }

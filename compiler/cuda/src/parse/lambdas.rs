@@ -10,7 +10,7 @@ use ptxlens_source::{Code, Name};
 
 use super::Parser;
 use crate::lex::TokenKind;
-use crate::model::{Binding, Element, Expr, ExprKind, Frame, Item, Reference, Scope, Term, TermOp, Type};
+use crate::model::{Arg, Binding, Element, Expr, ExprKind, Frame, Item, Reference, Scope, Term, TermOp, Type};
 use crate::outline::{DeclId, local_outline, names};
 use crate::sema::{Res, Sema, Wanted};
 
@@ -103,12 +103,16 @@ impl<'db> Parser<'db> {
         own: Vec<(Name, Binding)>,
         captures: Vec<Type>,
     ) -> Res<Scope> {
-        let mut bindings: Vec<_> =
-            self.bindings.iter().copied().filter(|&(name, _)| name == names::using_directive()).collect();
+        let mut bindings: Vec<_> = self
+            .bindings
+            .iter()
+            .copied()
+            .filter(|&(name, _)| name == names::using_directive() || name == names::pack_index())
+            .collect();
         for name in self.mentioned(tokens).into_iter().chain([names::this()]) {
             if let Some(binding) = self.visible_binding(name) {
-                if matches!(binding, Binding::Pack(_)) && self.packs.is_past_first_element() {
-                    return self.here().unsupported("a lambda that is expanded over a pack");
+                if matches!(binding, Binding::Pack(_)) && self.packs.index() > 0 {
+                    return self.here().unsupported("a lambda that both expands a pack and is expanded");
                 }
                 bindings.push((name, from_inside(binding)));
             }
@@ -118,8 +122,35 @@ impl<'db> Parser<'db> {
     }
 
     pub(super) fn lambda(&mut self) -> Res<Expr> {
-        let start = self.cursor.pos;
         let (id, end) = self.local_declaration()?;
+        self.scoped(|parser| match parser.bind_pack_elements(end) {
+            true => parser.closure(id, end),
+            false => {
+                parser.cursor.pos = end;
+                Ok(parser.here().dependent(Term::unknown()))
+            }
+        })
+    }
+
+    /// A lambda with no `...` of its own is part of an expansion around it, so each pack that it names is one
+    /// element. Gives false if a pack has none.
+    fn bind_pack_elements(&mut self, end: usize) -> bool {
+        let tokens = self.cursor.pos..end;
+        if self.cursor.tokens[tokens.clone()].iter().any(|token| token.text == "...") {
+            return true;
+        }
+        for name in self.mentioned(tokens) {
+            if let Some(Binding::Pack(pack)) = self.visible_binding(name) {
+                let Some(element) = self.packs.element(&pack) else { return false };
+                let index = Arg::Value(Type::INT, self.packs.index() as i128);
+                self.bindings.extend([(name, element), (names::pack_index(), Binding::Arg(index))]);
+            }
+        }
+        true
+    }
+
+    fn closure(&mut self, id: DeclId, end: usize) -> Res<Expr> {
+        let start = self.cursor.pos;
         let mut captures = Captures::default();
         let default = self.bracketed("[", "]", |parser| parser.capture_list(&mut captures))?;
         let rest = self.cursor.pos - 1..end;
@@ -130,9 +161,6 @@ impl<'db> Parser<'db> {
                 self.capture(cx, name, mode, &mut captures)?;
             }
             self.capture(cx, names::this(), Mode::Reference, &mut captures)?;
-        }
-        if self.cursor.at("...") {
-            return cx.unsupported("a lambda that is expanded over a pack");
         }
         let (types, inits): (Vec<_>, Vec<_>) = captures.fields.into_iter().unzip();
         let closure = Item::new(id, self.frozen_scope(rest, captures.bindings, types)?);

@@ -1,6 +1,6 @@
 //! Declarations inside functions.
 
-use ptxlens_ir::{Linkage, Space};
+use ptxlens_ir::{Global, Space};
 use ptxlens_source::{Code, Name};
 
 use super::Parser;
@@ -10,7 +10,7 @@ use crate::mangle;
 use crate::model::{Binding, Expr, Item, Literal, LocalId, Quals, Stmt, Type};
 use crate::outline::cursor::{is_qualifier, specifier_flag};
 use crate::outline::{Attributes, Flags};
-use crate::sema::{Found, Res, Sema, Storage, Wanted, space_of};
+use crate::sema::{Found, Res, Sema, Wanted, dynamic_shared, intern_global, internal_global, space_of};
 
 impl<'db> Parser<'db> {
     /// Whether a declaration, rather than an expression, starts at the cursor.
@@ -108,7 +108,7 @@ impl<'db> Parser<'db> {
             return cx.error(Code::TypeRedefinition, format!("`{name}` is already declared in this scope"));
         }
         if flags.contains(Flags::EXTERN | Flags::SHARED) {
-            let global = Storage::dynamic_shared(name, align.max(cx.align_of(declarator.ty)?)).intern();
+            let global = dynamic_shared(name, align.max(cx.align_of(declarator.ty)?));
             self.bindings.push((name, Binding::Static { global, ty: declarator.ty }));
             return Ok(());
         }
@@ -191,18 +191,16 @@ impl<'db> Parser<'db> {
         let earlier = self.body.statics.iter().filter(|&&other| other == name).count();
         self.body.statics.push(name);
         let space = space_of(flags);
-        let storage = Storage {
-            name: mangle::static_local(cx, function, name, earlier)?,
+        let link_name = mangle::static_local(cx, function, name, earlier)?;
+        let global = intern_global(Global {
             site: cx.site,
             space,
-            size: cx.size_of(ty)?,
-            align: align.max(cx.align_of(ty)?),
-            linkage: Linkage::Internal,
             managed: flags.contains(Flags::MANAGED),
             read_only: space != Space::Shared && ty.cv() == Quals::CONST && !cx.has_mutable_member(ty)?,
             initializer: cx.static_initializer(flags, written, Some(init))?,
-        };
-        Ok(Binding::Static { global: storage.intern(), ty })
+            ..internal_global(&link_name, cx.size_of(ty)?, align.max(cx.align_of(ty)?))
+        });
+        Ok(Binding::Static { global, ty })
     }
 
     /// A variable that no name refers to. Gives the expression for it.

@@ -47,8 +47,8 @@ impl Packs {
         pattern.map(Binding::Arg).or(element)
     }
 
-    pub fn is_past_first_element(&self) -> bool {
-        self.index > 0
+    pub fn index(&self) -> usize {
+        self.index
     }
 }
 

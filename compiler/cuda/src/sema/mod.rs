@@ -63,7 +63,7 @@ pub use lookup::{Found, Wanted};
 pub use operators::{OperatorScope, operator_code};
 pub use templates::{bind, symbolic_args};
 pub use traits::is_type_trait;
-pub use variables::{Storage, space_of};
+pub use variables::{dynamic_shared, intern_global, internal_global, space_of};
 
 use std::cell::Cell;
 use std::sync::Arc;

@@ -12,57 +12,27 @@ use crate::model::{Expr, ExprKind, Item, Literal, Type};
 use crate::outline::{DeclKind, Flags, Valued};
 use crate::parse::Parser;
 
-/// A static local or a string literal. It is interned whole, so its symbol alone gives the variable.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Storage {
-    pub name: Name,
-    pub site: Site,
-    pub space: Space,
-    pub size: u64,
-    pub align: u32,
-    pub linkage: Linkage,
-    pub managed: bool,
-    pub read_only: bool,
-    pub initializer: Option<Initializer>,
+/// The variable of a static local or a string literal. It is interned whole, so its symbol alone gives it back.
+pub fn intern_global(global: Global) -> GlobalRef {
+    let global: &'static Global = Intern::new(global).as_ref();
+    GlobalRef { symbol: Symbol { handle: Handle::new(global), ..global.symbol }, ..global.reference() }
 }
 
-impl Storage {
-    pub fn read_only(name: Name, size: u64, align: u32, initializer: Initializer) -> Self {
-        let (site, space, linkage) = (Site::none(), Space::Global, Linkage::Internal);
-        Self {
-            name,
-            site,
-            space,
-            size,
-            align,
-            linkage,
-            managed: false,
-            read_only: true,
-            initializer: Some(initializer),
-        }
-    }
+/// A variable of the module's own, in global memory and with no initialiser.
+pub fn internal_global(name: &str, size: u64, align: u32) -> Global {
+    let (symbol, site, space, linkage) = (Symbol::external(name), Site::none(), Space::Global, Linkage::Internal);
+    Global { symbol, site, space, size, align, linkage, managed: false, read_only: false, initializer: None }
+}
 
-    /// An `extern __shared__` array. All of them start at one address, so those of one name and alignment are one.
-    pub fn dynamic_shared(name: Name, align: u32) -> Self {
-        const DEFAULT_ALIGN: u32 = 16;
-        let name = if align > DEFAULT_ALIGN { format!("{name}${align}").as_str().into() } else { name };
-        let plain = Self::read_only(name, 0, align.max(DEFAULT_ALIGN), Initializer::default());
-        Self { space: Space::Shared, linkage: Linkage::Extern, read_only: false, initializer: None, ..plain }
-    }
-
-    pub fn intern(self) -> GlobalRef {
-        let storage: &'static Storage = Intern::new(self).as_ref();
-        GlobalRef {
-            symbol: Symbol { name: storage.name, handle: Handle::new(storage) },
-            space: storage.space,
-            align: storage.align,
-        }
-    }
-
-    fn into_global(self, symbol: Symbol) -> Global {
-        let Self { site, space, size, align, linkage, managed, read_only, initializer, .. } = self;
-        Global { symbol, site, space, size, align, linkage, managed, read_only, initializer }
-    }
+/// An `extern __shared__` array. All of them start at one address, so those of one name and alignment are one.
+pub fn dynamic_shared(name: Name, align: u32) -> GlobalRef {
+    const DEFAULT_ALIGN: u32 = 16;
+    let name = if align > DEFAULT_ALIGN { format!("{name}${align}") } else { name.to_string() };
+    intern_global(Global {
+        space: Space::Shared,
+        linkage: Linkage::Extern,
+        ..internal_global(&name, 0, align.max(DEFAULT_ALIGN))
+    })
 }
 
 pub fn space_of(flags: Flags) -> Space {
@@ -109,7 +79,7 @@ query! {
         let align = cx.at(decl.name_site()).align_of(ty.stored())?.max(parser.alignment(&decl.attributes)?);
         let name = mangle::variable(cx, variable)?;
         if flags.contains(Flags::SHARED | Flags::EXTERN) && decl.is(Flags::EXTERN) && ty.as_array().is_some_and(|array| array.length.is_none()) {
-            return Ok(Storage::dynamic_shared(name, align).intern());
+            return Ok(dynamic_shared(name, align));
         }
         Ok(GlobalRef { symbol: Symbol { name, handle: variable.handle() }, space: space_of(flags), align })
     }
@@ -133,8 +103,8 @@ query! {
         } else {
             Linkage::Visible
         };
-        let storage = Storage {
-            name: reference.symbol.name,
+        Ok(Arc::new(Global {
+            symbol: reference.symbol,
             site: cx.site,
             space: reference.space,
             size: if linkage == Linkage::Extern { cx.size_of(ty.stored()).unwrap_or(0) } else { cx.size_of(ty.stored())? },
@@ -143,8 +113,7 @@ query! {
             managed: flags.contains(Flags::MANAGED),
             read_only: cx.is_read_only(variable)?,
             initializer: cx.static_initializer(flags, decl.is(Flags::DEFINED), init.as_ref())?,
-        };
-        Ok(Arc::new(storage.into_global(reference.symbol)))
+        }))
     }
 }
 
@@ -213,8 +182,8 @@ impl<'db> Sema<'db> {
     }
 
     pub fn global(self, symbol: Symbol) -> Res<Arc<Global>> {
-        match (symbol.handle.get::<Storage>(), Item::from_handle(symbol.handle)) {
-            (Some(storage), _) => Ok(Arc::new(storage.clone().into_global(symbol))),
+        match (symbol.handle.get::<Global>(), Item::from_handle(symbol.handle)) {
+            (Some(global), _) => Ok(Arc::new(Global { symbol, ..global.clone() })),
             (_, Some(variable)) => self.variable_global(variable).cloned(),
             _ => self.error(Code::TypeUndefined, format!("`{}` is not defined", symbol.name)),
         }
