@@ -76,7 +76,7 @@ use crate::outline::{self, Decl, DeclId, Flags};
 pub type Failure = Arc<Finding>;
 pub type Res<T> = Result<T, Failure>;
 
-/// Counts queries and grammar rules in progress. A level of template recursion takes about five.
+/// Counts queries and grammar rules in progress.
 const NESTING_LIMIT: u32 = 5000;
 
 thread_local! {
