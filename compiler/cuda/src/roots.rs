@@ -53,8 +53,7 @@ impl<'db> Concrete<'db> {
         if decl.is(Flags::ELABORATION) {
             return Parser::new(cx, decl, self.scope).elaborated_item();
         }
-        let item = Item::new(decl.id, self.scope);
-        Ok(cx.redeclarations(item).first().map_or(item, |first| item.redeclared(first.id)))
+        Ok(cx.first_declared(Item::new(decl.id, self.scope)))
     }
 }
 

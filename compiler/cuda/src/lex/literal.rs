@@ -68,6 +68,11 @@ pub fn code_units(spelling: &str, width: u32) -> Vec<u8> {
     units.bytes
 }
 
+/// The number that up to eight little-endian bytes hold.
+pub fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().take(8).rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+}
+
 /// The value of a narrow character literal: one `char`, or several packed into an `int`.
 pub fn character_value(bytes: &[u8]) -> i64 {
     match bytes {

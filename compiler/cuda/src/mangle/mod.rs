@@ -39,16 +39,12 @@ pub fn function(cx: Sema<'_>, function: Item) -> Res<Name> {
     }
     let mut mangler = Mangler::new(cx, "_Z");
     mangler.encoding(function)?;
-    if !mangler.exact {
-        if flags.contains(Flags::GLOBAL) {
-            return cx
-                .at(cx.decl(function.decl).name_site())
-                .unsupported(format_args!("naming the kernel `{function}` as nvcc does"));
-        }
-        // Overloads may differ only in a part that was left out.
-        let _ = write!(mangler.text, "${}", function.decl.ordinal);
+    if !mangler.exact && flags.contains(Flags::GLOBAL) {
+        return cx
+            .at(cx.decl(function.decl).name_site())
+            .unsupported(format_args!("naming the kernel `{function}` as nvcc does"));
     }
-    Ok(ptx_identifier(&mangler.text))
+    Ok(mangler.finish(function))
 }
 
 pub fn variable(cx: Sema<'_>, variable: Item) -> Res<Name> {
@@ -71,10 +67,7 @@ pub fn static_local(cx: Sema<'_>, function: Item, name: Name, earlier: usize) ->
         1..=10 => write!(mangler.text, "_{}", earlier - 1),
         _ => write!(mangler.text, "__{}_", earlier - 1),
     };
-    if !mangler.exact {
-        let _ = write!(mangler.text, "${}", function.decl.ordinal);
-    }
-    Ok(ptx_identifier(&mangler.text))
+    Ok(mangler.finish(function))
 }
 
 /// PTX names are ASCII.
@@ -124,6 +117,15 @@ fn enclosing_function(scope: Scope) -> Option<Item> {
 impl<'db> Mangler<'db> {
     fn new(cx: Sema<'db>, start: &str) -> Self {
         Self { cx, text: start.to_owned(), seen: Vec::new(), exact: true, in_parameters: false }
+    }
+
+    /// The name of `function`, or of something inside it.
+    fn finish(mut self, function: Item) -> Name {
+        // Overloads may differ only in a part that was left out.
+        if !self.exact {
+            let _ = write!(self.text, "${}", function.decl.ordinal);
+        }
+        ptx_identifier(&self.text)
     }
 
     fn push(&mut self, text: &str) {

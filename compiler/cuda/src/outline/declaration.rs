@@ -333,6 +333,11 @@ impl Decl {
         !self.params().is_empty()
     }
 
+    /// Whether template arguments follow the declared name.
+    pub fn names_arguments(&self) -> bool {
+        self.head.get(self.name_at + 1).is_some_and(|next| next.text == "<")
+    }
+
     pub fn site(&self, start: usize, end: usize) -> Site {
         Site { item: Handle::new(self.id.0.as_ref()), start: start as u32, end: end as u32, builtin: self.builtin }
     }

@@ -143,10 +143,10 @@ impl<'db> Parser<'db> {
 
     /// Gives the number of parameters, and the statements.
     fn whole_function(&mut self) -> Res<(usize, Vec<Stmt>)> {
-        let function = self.body.function.expect("only `of_body` parsers read bodies");
-        let state = self.body.function.take();
+        // The head is read as outside any function, so that it means what it does in the signature.
+        let function = self.body.function.take().expect("only `of_body` parsers read bodies");
         let declarator = self.function_declarator();
-        self.body.function = state;
+        self.body.function = Some(function);
         let declarator = declarator?;
         let class = function.owner().filter(|_| self.cx.has_object(function));
         let quals = declarator.ty.as_function().map_or(Quals::empty(), |ty| ty.quals);

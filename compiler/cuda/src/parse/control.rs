@@ -5,7 +5,7 @@ use ptxlens_source::{Code, Name};
 
 use super::Parser;
 use super::bodies::Switch;
-use crate::model::{Binding, Expr, ExprKind, Loop, Overloads, Reference, Stmt, Term, TermOp, Type};
+use crate::model::{Binding, Expr, Loop, Overloads, Reference, Stmt, Term, TermOp, Type};
 use crate::sema::{Res, Sema, Wanted};
 
 fn new_loop(tests_first: bool, unroll: Option<Unroll>) -> Loop {
@@ -221,6 +221,6 @@ impl<'db> Parser<'db> {
                 vec![range.clone()],
             ),
         };
-        cx.call(cx.lvalue(ExprKind::Overloads(set), Type::VOID), args, None)
+        cx.call(cx.overloads(set), args, None)
     }
 }

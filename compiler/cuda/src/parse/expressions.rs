@@ -257,7 +257,7 @@ impl<'db> Parser<'db> {
         let (ty, init) = self.initialization(ty.unwrap_or(Type::VOID), start)?;
         let cx = self.since(start);
         if ty.is_dependent() || init.is_dependent() || placement.iter().any(Expr::is_dependent) {
-            return Ok(cx.dependent(crate::model::Term::unknown()));
+            return Ok(cx.unknown());
         }
         if self.has_own_allocator(ty, "new")? || count.is_some() && !init.is_uninitialized() || placement.len() > 1 {
             return cx.unsupported("this form of `new`");

@@ -127,7 +127,7 @@ impl<'db> Parser<'db> {
             true => parser.closure(id, end),
             false => {
                 parser.cursor.pos = end;
-                Ok(parser.here().dependent(Term::unknown()))
+                Ok(parser.here().unknown())
             }
         })
     }

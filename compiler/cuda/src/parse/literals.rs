@@ -5,7 +5,7 @@ use ptxlens_source::Code;
 use super::Parser;
 use crate::lex::TokenKind;
 use crate::lex::literal::{self, Number};
-use crate::model::{Expr, ExprKind, Int, Kind, Literal, Overloads, Type};
+use crate::model::{Expr, Int, Kind, Literal, Overloads, Type};
 use crate::outline::names;
 use crate::sema::{Found, Res, Wanted};
 
@@ -35,7 +35,7 @@ impl Parser<'_> {
         let (cx, name) = (self.since(start), names::operator(&format!("\"\"{suffix}")));
         let Found::Items(functions) = self.lookup(name, Wanted::Anything)? else { return cx.undeclared(name, None) };
         let set = Overloads { name, functions, args: None, object: None, argument_dependent: false };
-        cx.call(cx.lvalue(ExprKind::Overloads(set), Type::VOID), args, None)
+        cx.call(cx.overloads(set), args, None)
             .or_else(|_| cx.unsupported("literal operators that take the characters of a number"))
     }
 
@@ -63,8 +63,7 @@ impl Parser<'_> {
         let int = self.character_type(spelling);
         let value = match literal::code_units(spelling, int.size()) {
             bytes if bytes.len() == int.size() as usize => {
-                let unit = bytes.iter().rev().fold(0, |unit, &byte| unit << 8 | i128::from(byte));
-                cx.integer(int.wrap(unit), int.into())
+                cx.integer(int.wrap(literal::little_endian(&bytes).into()), int.into())
             }
             bytes if int == Int::Char && !bytes.is_empty() => {
                 cx.integer(literal::character_value(&bytes).into(), Type::INT)

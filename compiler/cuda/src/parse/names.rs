@@ -288,7 +288,7 @@ impl<'db> Parser<'db> {
                 let args = if has_templates && self.cursor.at("<") { Some(self.template_args()?) } else { None };
                 let argument_dependent = unqualified && item.owner().is_none();
                 let set = Overloads { name: item.name(), functions: items, args, object: None, argument_dependent };
-                Meaning::Value(self.since(start).lvalue(ExprKind::Overloads(set), Type::VOID), Type::VOID)
+                Meaning::Value(self.since(start).overloads(set), Type::VOID)
             }
             DeclKind::Concept => return cx.unsupported("concepts"),
             _ => return cx.broken(item),

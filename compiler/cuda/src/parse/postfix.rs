@@ -74,7 +74,7 @@ impl<'db> Parser<'db> {
             self.cursor.pos = start;
             self.skip_argument();
             self.note_unread(start);
-            Ok(self.since(start).dependent(Term::unknown()))
+            Ok(self.since(start).unknown())
         })
     }
 
@@ -124,7 +124,7 @@ impl<'db> Parser<'db> {
             (Meaning::Value(value, declared), _) => match value.as_overloads() {
                 Some(set) => {
                     let set = Overloads { object: Some(object), argument_dependent: false, ..set.clone() };
-                    (cx.lvalue(ExprKind::Overloads(set), Type::VOID), declared)
+                    (cx.overloads(set), declared)
                 }
                 None if is_plain_name(&object) => (value, declared),
                 None => (cx.sequence(object, value)?, declared),

@@ -130,7 +130,7 @@ impl<'db> Parser<'db> {
                 match value.as_overloads().filter(|set| set.functions.iter().any(|&function| cx.has_object(function))) {
                     Some(set) => {
                         let set = Overloads { object: self.implicit_object(cx, set.functions[0])?, ..set.clone() };
-                        (cx.lvalue(ExprKind::Overloads(set), Type::VOID), declared)
+                        (cx.overloads(set), declared)
                     }
                     None => (value, declared),
                 }
@@ -191,14 +191,14 @@ impl<'db> Parser<'db> {
                 let types = self.parenthesized(|parser| parser.expanded_list(")", Self::type_id))?;
                 let cx = self.since(start);
                 if types.iter().any(|ty| ty.is_dependent()) {
-                    Ok(cx.dependent(Term::unknown()))
+                    Ok(cx.unknown())
                 } else {
                     Ok(cx.boolean(cx.type_trait(test, &types)?))
                 }
             }
             _ => {
                 let set = Overloads { name, functions: Vec::new(), args: None, object: None, argument_dependent: true };
-                Ok(cx.lvalue(ExprKind::Overloads(set), Type::VOID))
+                Ok(cx.overloads(set))
             }
         }
     }

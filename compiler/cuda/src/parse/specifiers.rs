@@ -197,8 +197,7 @@ impl<'db> Parser<'db> {
                 while let (Scope::Frame(frame), crate::outline::Parent::Namespace(_)) = (scope, defined.parent) {
                     scope = frame.parent;
                 }
-                let item = Item::new(defined, scope);
-                self.cx.redeclarations(item).first().map_or(item, |first| item.redeclared(first.id))
+                self.cx.first_declared(Item::new(defined, scope))
             }
             None => self.local_type()?,
         };

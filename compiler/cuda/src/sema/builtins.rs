@@ -75,7 +75,7 @@ impl Sema<'_> {
 
     pub fn call_builtin(self, name: &str, args: &[Expr]) -> Res<Expr> {
         if args.iter().any(Expr::is_dependent) {
-            return Ok(self.dependent(crate::model::Term::unknown()));
+            return Ok(self.unknown());
         }
         let float = |value, ty| Ok(self.literal(Literal::float(value), ty));
         match (name.trim_start_matches("__builtin_"), args) {
@@ -180,7 +180,7 @@ impl Sema<'_> {
     /// `__builtin_bit_cast(to, expr)`
     pub fn bit_cast(self, to: Type, expr: Expr) -> Res<Expr> {
         if to.is_dependent() || expr.is_dependent() {
-            return Ok(self.dependent(crate::model::Term::unknown()));
+            return Ok(self.unknown());
         }
         let expr = self.settle(expr)?;
         if self.size_of(to)? != self.size_of(expr.ty)? {

@@ -18,7 +18,7 @@ impl Sema<'_> {
             let functions = self.member_functions(class, name)?;
             if !functions.is_empty() {
                 let set = Overloads { name, functions, args: None, object: Some(callee), argument_dependent: false };
-                return self.call(self.lvalue(ExprKind::Overloads(set), Type::VOID), args, point);
+                return self.call(self.overloads(set), args, point);
             }
         }
         if let ExprKind::Function(function) = *callee.kind {

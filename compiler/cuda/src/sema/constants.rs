@@ -8,6 +8,7 @@ use ptxlens_ir::{self as ir, Initializer, Symbol};
 use ptxlens_source::{Code, Handle};
 
 use super::{Failure, Res, Sema};
+use crate::lex::literal::little_endian;
 use crate::lower;
 use crate::model::{Expr, Item, Kind, Literal};
 use crate::outline::Flags;
@@ -81,7 +82,7 @@ impl Sema<'_> {
             return Ok(Some(literal));
         }
         let evaluated = self.evaluate(value, false)?;
-        let bits = evaluated.bytes.iter().take(8).rev().fold(0u64, |bits, &byte| bits << 8 | u64::from(byte));
+        let bits = little_endian(&evaluated.bytes);
         Ok(evaluated.relocations.is_empty().then(|| match value.ty.kind {
             Kind::Float => Literal::float(f32::from_bits(bits as u32).into()),
             Kind::Double | Kind::LongDouble => Literal::Float(bits),

@@ -27,8 +27,7 @@ query! {
             return Ok(specialization);
         }
         let mut declarations: Vec<_> = cx.redeclarations(item).into_iter().map(|decl| (decl, item.scope)).collect();
-        let names_arguments = |decl: &Decl| decl.head.get(decl.name_at + 1).is_some_and(|next| next.text == "<");
-        declarations.extend(cx.elaborations(item).into_iter().filter(|(decl, _)| !names_arguments(decl)));
+        declarations.extend(cx.elaborations(item).into_iter().filter(|(decl, _)| !decl.names_arguments()));
         let completeness = |decl: &Decl| (decl.is(Flags::DEFINED), !decl.is(Flags::EXTERN), decl.is(Flags::SPECIALIZATION));
         let best = declarations.into_iter().max_by_key(|(decl, _)| completeness(decl));
         let (decl, scope) = best.unwrap_or((first, item.scope));
@@ -63,6 +62,11 @@ impl<'db> Sema<'db> {
         let same_kind = |decl: &&Decl| decl.kind == first.kind || decl.kind == DeclKind::Broken;
         let befriended = |decl: &&Decl| decl.is(Flags::FRIEND) == first.is(Flags::FRIEND);
         same_name.filter(same_kind).filter(befriended).filter(|decl| !decl.is(Flags::ELABORATION)).collect()
+    }
+
+    /// A class, enumeration or variable as its first declaration declares it.
+    pub fn first_declared(self, item: Item) -> Item {
+        self.redeclarations(item).first().map_or(item, |first| item.redeclared(first.id))
     }
 
     /// The out-of-line definitions and specialisations that name the item's scope, each with the scope to read it in.
@@ -110,7 +114,7 @@ impl<'db> Sema<'db> {
         let template = item.template();
         let mut matches = Vec::new();
         for (decl, scope) in self.elaborations(item) {
-            if decl.head.get(decl.name_at + 1).is_some_and(|next| next.text == "<")
+            if decl.names_arguments()
                 && let Some(own_args) = self.match_pattern(template, decl, scope, args)?
             {
                 matches.push((decl, scope, own_args));

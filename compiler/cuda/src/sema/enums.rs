@@ -16,8 +16,7 @@ query! {
 
 query! {
     fn enum_type(cx, item: Item) -> Type {
-        let first = cx.redeclarations(item).first().map_or(item.decl, |decl| decl.id);
-        let item = item.redeclared(first);
+        let item = cx.first_declared(item);
         if let Some(underlying) = *cx.fixed_underlying(item)? {
             return Ok(Kind::Enum { item, underlying, promoted: underlying.promoted() }.into());
         }

@@ -12,7 +12,7 @@ impl<'db> Sema<'db> {
     /// Copy-initialisation, which is also implicit conversion.
     pub fn convert(self, expr: Expr, to: Type) -> Res<Expr> {
         if expr.is_dependent() || to.is_dependent() {
-            return Ok(self.dependent(crate::model::Term::unknown()));
+            return Ok(self.unknown());
         }
         if to.is_reference() {
             return self.bind_reference(expr, to);
@@ -118,7 +118,7 @@ impl<'db> Sema<'db> {
     /// Direct-initialisation: `T(args...)`.
     pub fn construct(self, ty: Type, mut args: Vec<Expr>) -> Res<Expr> {
         if ty.is_dependent() || args.iter().any(Expr::is_dependent) {
-            return Ok(self.dependent(crate::model::Term::unknown()));
+            return Ok(self.unknown());
         }
         match (ty.as_class(), &args[..]) {
             (_, []) => self.value_initialize(ty),

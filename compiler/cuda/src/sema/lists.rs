@@ -2,13 +2,14 @@
 
 use super::overloads::{Best, Resolution};
 use super::{Res, Sema};
+use crate::lex::literal::little_endian;
 use crate::model::{Element, Expr, ExprKind, Int, Item, Kind, Quals, Type};
 
 impl Sema<'_> {
     /// `T{items...}` if `direct`, and `T x = {items...}` if not.
     pub fn initialize_from_list(self, ty: Type, items: &[Expr], direct: bool) -> Res<Expr> {
         if ty.is_dependent() || items.iter().any(Expr::is_dependent) {
-            return Ok(self.dependent(crate::model::Term::unknown()));
+            return Ok(self.unknown());
         }
         if ty.is_reference() {
             return self.convert(self.list(items.to_vec()), ty);
@@ -87,7 +88,7 @@ impl Sema<'_> {
             return self.mismatch(format!("this string is too long for `{ty}`"));
         }
         let element = |(index, bytes): (u64, &[u8])| {
-            let value = bytes.iter().rev().fold(0, |value, &byte| value << 8 | i128::from(byte));
+            let value = little_endian(bytes).into();
             Element::at(index * u64::from(int.size()), self.integer(int.wrap(value), int.into()))
         };
         let elements = (0..).zip(characters).map(element).collect();

@@ -218,7 +218,7 @@ impl<'a, 'db> Resolution<'a, 'db> {
                 - usize::from(has_object && second.owner().is_some() && !self.cx.has(second, Flags::FRIEND));
             return self.cx.is_more_specialized(first, second, count);
         }
-        // The toolkit offers some functions as templates that are plain overloads here; the user's own come first.
+        // The toolkit may lack a built-in overload or rank it lower, so a tie goes to the user's own.
         Ok(!self.cx.decl(first.decl).builtin && self.cx.decl(second.decl).builtin && !self.is_same_function(a, b)?)
     }
 

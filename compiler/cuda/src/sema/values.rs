@@ -56,6 +56,15 @@ impl Sema<'_> {
         self.prvalue(ExprKind::Dependent(term), Term::unknown().into())
     }
 
+    /// Depends on something, in a way that is not recorded.
+    pub fn unknown(self) -> Expr {
+        self.dependent(Term::unknown())
+    }
+
+    pub fn overloads(self, set: Overloads) -> Expr {
+        self.lvalue(ExprKind::Overloads(set), Type::VOID)
+    }
+
     /// An operator on operands of which some depend on template parameters.
     pub fn dependent_operator<'a>(
         self,
@@ -136,7 +145,7 @@ impl Sema<'_> {
             object: None,
             argument_dependent: false,
         };
-        Ok((!set.functions.is_empty()).then(|| self.lvalue(ExprKind::Overloads(set), Type::VOID)))
+        Ok((!set.functions.is_empty()).then(|| self.overloads(set)))
     }
 
     /// The value of a scalar, or the address of an array or function. A class is left as it is.
