@@ -1,28 +1,34 @@
 //! The salsa database: the files, and the threads that queries run on.
 
-use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
-use ptxlens_source::{Contents, Db, SourceFile};
+use ptxlens_source::{Contents, Db, Options, SourceFile, Unit};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use salsa::{DatabaseKeyIndex, EventKind, Setter};
 
+use crate::disk::{Stamp, decode, read};
+use crate::editor::{Cancellation, Urgency};
+
 /// Queries nest as deeply as calls do in the code. Only the pages that are touched take memory.
 const STACK_SIZE: usize = 256 << 20;
-/// Keeps offsets well within 32 bits.
-const MAX_FILE_SIZE: u64 = 1 << 30;
 
-static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| new_pool("ptxlens"));
+/// A pool takes up no new request until its threads are idle, so urgent ones have their own.
+static URGENT_POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| new_pool("ptxlens-urgent"));
+
+fn new_pool(name: &'static str) -> rayon::ThreadPool {
     let builder =
-        rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).thread_name(|index| format!("ptxlens-{index}"));
+        rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).thread_name(move |index| format!("{name}-{index}"));
     builder.build().expect("the system lets the compiler start its threads")
-});
+}
 
 struct Input {
     file: SourceFile,
     is_overlay: bool,
+    /// While the file on disk has this stamp, it need not be read again.
+    stamp: Option<Stamp>,
 }
 
 type Sink = Box<dyn Fn(&str) + Send + Sync>;
@@ -38,7 +44,10 @@ struct QueryLog {
 pub(crate) struct Database {
     storage: salsa::Storage<Self>,
     inputs: Arc<Mutex<FxHashMap<PathBuf, Input>>>,
+    units: Arc<Mutex<FxHashMap<(SourceFile, Options), Unit>>>,
     log: Option<Arc<QueryLog>>,
+    pub urgency: Urgency,
+    pub cancellation: Cancellation,
 }
 
 #[salsa::db]
@@ -48,7 +57,10 @@ impl salsa::Database for Database {}
 impl Db for Database {
     fn file(&self, path: &Path) -> SourceFile {
         let mut inputs = lock(&self.inputs);
-        let new = |path: &PathBuf| Input { file: SourceFile::new(self, path.clone(), read(path)), is_overlay: false };
+        let new = |path: &PathBuf| {
+            let stamp = Stamp::of(path);
+            Input { file: SourceFile::new(self, path.clone(), read(path)), is_overlay: false, stamp }
+        };
         inputs.entry(normalise(path)).or_insert_with_key(new).file
     }
 }
@@ -67,34 +79,54 @@ impl Database {
                 lock(&recorder.executed).push(database_key);
             }
         })));
-        Self { storage, inputs: Arc::default(), log: Some(log) }
+        Self { storage, log: Some(log), ..Self::default() }
     }
 
     pub fn set_overlay(&mut self, path: &Path, text: Option<&str>) {
         let (file, path) = (self.file(path), normalise(path));
         self.update(file, text.map_or_else(|| read(&path), |text| decode(text.as_bytes())));
-        lock(&self.inputs).insert(path, Input { file, is_overlay: text.is_some() });
+        lock(&self.inputs).insert(path, Input { file, is_overlay: text.is_some(), stamp: None });
     }
 
-    pub fn reload(&mut self) {
-        let on_disk: Vec<SourceFile> =
-            lock(&self.inputs).values().filter(|input| !input.is_overlay).map(|input| input.file).collect();
-        for file in on_disk {
-            self.update(file, read(file.path(self)));
+    /// Gives the files that had changed.
+    pub fn reload(&mut self) -> Vec<PathBuf> {
+        let mut suspects = Vec::new();
+        for (path, input) in lock(&self.inputs).iter_mut().filter(|(_, input)| !input.is_overlay) {
+            let stamp = Stamp::of(path);
+            if std::mem::replace(&mut input.stamp, stamp) != stamp || stamp.is_none() {
+                suspects.push((path.clone(), input.file));
+            }
         }
+        suspects.into_iter().filter(|(path, file)| self.update(*file, read(path))).map(|(path, _)| path).collect()
     }
 
     /// A setter starts a new revision even if the value is the same.
-    fn update(&mut self, file: SourceFile, contents: Contents) {
-        if *file.contents(self) != contents {
+    fn update(&mut self, file: SourceFile, contents: Contents) -> bool {
+        let is_new = *file.contents(self) != contents;
+        if is_new {
             file.set_contents(self).to(contents);
+        }
+        is_new
+    }
+
+    pub fn text(&self, path: &Path) -> Option<Arc<str>> {
+        match self.file(path).contents(self) {
+            Contents::Text(text) => Some(text.clone()),
+            _ => None,
         }
     }
 
-    /// Runs a request on the pool.
+    /// The one input for a file under these options.
+    pub fn unit(&self, file: SourceFile, options: Options) -> Unit {
+        let mut units = lock(&self.units);
+        *units.entry((file, options)).or_insert_with_key(|(_, options)| Unit::new(self, file, options.clone()))
+    }
+
+    /// Runs a request on a pool.
     pub fn run<T: Send>(&self, request: impl FnOnce(&Self) -> T + Send) -> T {
-        let db = self.clone();
-        let answer = POOL.install(move || request(&db));
+        self.cancellation.unwind_if_cancelled();
+        let (db, pool) = (self.clone(), if self.urgency == Urgency::Urgent { &URGENT_POOL } else { &POOL });
+        let answer = pool.install(move || request(&db));
         if let Some(log) = &self.log {
             let executed = std::mem::take(&mut *lock(&log.executed));
             executed.into_iter().for_each(|key| (log.sink)(&crate::queries::describe(self, key)));
@@ -109,7 +141,11 @@ impl Database {
         work: impl Fn(&Self, &I) -> T + Send + Sync,
     ) -> Vec<T> {
         // The cost of items differs widely, so each is a task of its own.
-        items.par_iter().with_max_len(1).map_with(self.clone(), |db, item| work(db, item)).collect()
+        let task = |db: &mut Self, item| {
+            db.cancellation.unwind_if_cancelled();
+            work(db, item)
+        };
+        items.par_iter().with_max_len(1).map_with(self.clone(), task).collect()
     }
 }
 
@@ -127,26 +163,4 @@ pub fn normalise(path: &Path) -> PathBuf {
         normal.pop();
     }
     normal
-}
-
-/// A pipe or a device could block for ever, so only regular files are opened. To an `#include`, a folder is no file.
-fn read(path: &Path) -> Contents {
-    let bytes = match std::fs::metadata(path) {
-        Ok(metadata) if metadata.is_dir() => return Contents::Missing,
-        Ok(metadata) if !metadata.is_file() => return Contents::Unreadable("it is not a regular file".into()),
-        Ok(metadata) if metadata.len() > MAX_FILE_SIZE => {
-            return Contents::Unreadable("it is larger than 1 GiB".into());
-        }
-        found => found.and_then(|_| std::fs::read(path)),
-    };
-    match bytes {
-        Ok(bytes) => decode(&bytes),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Contents::Missing,
-        Err(error) => Contents::Unreadable(error.to_string()),
-    }
-}
-
-/// UTF-8, or what a byte order mark says. Bytes that are not valid become U+FFFD.
-fn decode(bytes: &[u8]) -> Contents {
-    Contents::Text(encoding_rs::UTF_8.decode(bytes).0.into())
 }

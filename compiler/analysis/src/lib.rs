@@ -16,6 +16,9 @@
 //! ```
 
 mod database;
+mod disk;
+#[doc(hidden)]
+pub mod editor;
 mod language;
 mod levels;
 mod link;
@@ -25,14 +28,12 @@ mod queries;
 mod reach;
 mod requests;
 mod rules;
+mod units;
 
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-use ptxlens_source::{Contents, Db, Unit};
-use rustc_hash::FxHashMap;
 
 use crate::database::Database;
 
@@ -101,6 +102,9 @@ pub struct Ptx {
     pub text: String,
     /// Runs of lines of the text, counted from 0 and in order, each with the source that it came from.
     pub map: Vec<(Range<u32>, Span)>,
+    /// Runs of lines again, each with a call that they were inlined through.
+    #[doc(hidden)]
+    pub calls: Vec<(Range<u32>, Span)>,
 }
 
 /// The functions that a name in the source stands for: several, for a template or a macro.
@@ -118,7 +122,6 @@ pub struct NamedFunctions {
 #[derive(Default)]
 pub struct Compiler {
     db: Database,
-    units: FxHashMap<(PathBuf, Options), Unit>,
 }
 
 impl Compiler {
@@ -138,10 +141,7 @@ impl Compiler {
 
     /// The text that [`Span`]s in `path` refer to.
     pub fn text(&self, path: &Path) -> Option<Arc<str>> {
-        match self.db.file(path).contents(&self.db) {
-            Contents::Text(text) => Some(text.clone()),
-            _ => None,
-        }
+        self.db.text(path)
     }
 
     /// Everything that is wrong or unsupported, in device functions that no kernel calls too.
@@ -151,17 +151,17 @@ impl Compiler {
 
     /// What [`check`](Self::check) finds, with the fixes.
     pub fn reports(&mut self, path: &Path, options: &Options) -> Result<Vec<Report>, Error> {
-        self.request(path, options, requests::check)
+        self.db.request(path, options, requests::check)
     }
 
     /// The module: each kernel, what the kernels need, and each device variable.
     pub fn build(&mut self, path: &Path, options: &Options) -> Result<Build, Error> {
-        self.request(language::compilable(path)?, options, requests::build)
+        self.db.request(language::compilable(path)?, options, requests::build)
     }
 
     /// A module of just the functions called `name`, in PTX or in the source, and what they need.
     pub fn build_function(&mut self, path: &Path, options: &Options, name: &str) -> Result<Build, Error> {
-        self.request(language::compilable(path)?, options, |db, unit| requests::build_function(db, unit, name))?
+        self.db.request(language::compilable(path)?, options, |db, unit| requests::build_function(db, unit, name))?
     }
 
     /// At most `limit` of the functions whose name is at byte `offset` of the file.
@@ -172,59 +172,17 @@ impl Compiler {
         offset: u32,
         limit: usize,
     ) -> Result<Option<NamedFunctions>, Error> {
-        self.request(path, options, |db, unit| requests::functions_at(db, unit, offset, limit))
+        self.db.request(path, options, |db, unit| requests::functions_at(db, unit, &normalise(path), offset, limit))
     }
 
     /// The files that compiling `path` reads, itself included.
     pub fn inputs(&mut self, path: &Path, options: &Options) -> Result<Vec<PathBuf>, Error> {
-        self.request(path, options, |db, unit| language::of(db, unit).files(db, unit))
+        self.db.request(path, options, |db, unit| language::of(db, unit).files(db, unit))
     }
 
     /// A compiler that calls `log` with the name of each query that salsa runs rather than reuses.
     #[doc(hidden)]
     pub fn with_query_log(log: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        Self { db: Database::with_log(Box::new(log)), units: FxHashMap::default() }
+        Self { db: Database::with_log(Box::new(log)) }
     }
-
-    fn request<T: Send>(
-        &mut self,
-        path: &Path,
-        options: &Options,
-        answer: impl FnOnce(&Database, Unit) -> T + Send,
-    ) -> Result<T, Error> {
-        let unit = self.unit(path, options)?;
-        Ok(self.db.run(|db| answer(db, unit)))
-    }
-
-    fn unit(&mut self, path: &Path, options: &Options) -> Result<Unit, Error> {
-        validate(options)?;
-        let file = self.db.file(path);
-        let unreadable = |reason: &str| Err(Error::Unreadable { path: path.into(), reason: reason.into() });
-        match file.contents(&self.db) {
-            Contents::Missing => return unreadable("there is no such file"),
-            Contents::Unreadable(reason) => return unreadable(reason),
-            Contents::Text(_) if language::of_path(path).is_none() => return Err(Error::UnknownLanguage(path.into())),
-            Contents::Text(_) => {}
-        }
-        let mut options = options.clone();
-        options.include_dirs.iter_mut().for_each(|dir| *dir = normalise(dir));
-        let key = (file.path(&self.db).clone(), options);
-        Ok(*self.units.entry(key).or_insert_with_key(|(_, options)| Unit::new(&self.db, file, options.clone())))
-    }
-}
-
-fn validate(options: &Options) -> Result<(), Error> {
-    let arch = options.arch;
-    let problem = match (ptxlens_isa::lowest_version(arch), options.ptx_version) {
-        (None, _) => format!("there is no architecture {arch}"),
-        (Some(lowest), Some(chosen)) if chosen < lowest => {
-            format!("{arch} needs PTX {lowest} or newer, but the chosen version is {chosen}")
-        }
-        (_, Some(chosen)) if options.relocatable && chosen < ptxlens_isa::RELOCATABLE_VERSION => {
-            let lowest = ptxlens_isa::RELOCATABLE_VERSION;
-            format!("relocatable code needs PTX {lowest} or newer, but the chosen version is {chosen}")
-        }
-        _ => return Ok(()),
-    };
-    Err(Error::InvalidOptions(problem))
 }

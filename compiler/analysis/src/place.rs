@@ -9,7 +9,7 @@ use ptxlens_emit::SourceLine;
 use ptxlens_source::{Code, Contents, Db, Edit, Finding, Location, Note, Report, Site, Span, Unit};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::language;
+use crate::{Ptx, language};
 
 pub(crate) struct Placer<'db> {
     db: &'db dyn Db,
@@ -27,7 +27,7 @@ impl<'db> Placer<'db> {
         (!site.builtin).then(|| language::of(self.db, self.unit).locate(self.db, self.unit, site))?
     }
 
-    fn span(&mut self, site: Site) -> Option<Span> {
+    pub fn span(&mut self, site: Site) -> Option<Span> {
         if !self.spans.contains_key(&site) {
             self.spans.insert(site, self.locate(site).map(|location| location.span));
         }
@@ -45,9 +45,14 @@ impl<'db> Placer<'db> {
     }
 
     /// Joins neighbouring lines of PTX that come from one site.
-    pub fn map(&mut self, sites: &[(u32, Site)]) -> Vec<(Range<u32>, Span)> {
+    pub fn ptx(&mut self, text: String, sites: &[(u32, Site)], inlined: &[(Range<u32>, Site)]) -> Ptx {
+        let lines = |run: &[(u32, Site)]| run[0].0..run[run.len() - 1].0 + 1;
         let runs = sites.chunk_by(|a, b| a.0 + 1 == b.0 && a.1 == b.1);
-        runs.filter_map(|run| Some((run[0].0..run[0].0 + run.len() as u32, self.span(run[0].1)?))).collect()
+        let map = runs.filter_map(|run| Some((lines(run), self.span(run[0].1)?))).collect();
+        let call = |(run, call): &(Range<u32>, Site)| {
+            Some((lines(&sites[run.start as usize..run.end as usize]), self.span(*call)?))
+        };
+        Ptx { text, map, calls: inlined.iter().filter_map(call).collect() }
     }
 
     /// Adds `findings` to those already `placed`, in the order of the files. Of the same fault in several

@@ -1,7 +1,9 @@
 //! The answers to the library's requests, made of the queries for single functions.
 
+use std::path::Path;
+
 use ptxlens_ir::{Linkage, Roots, Symbol};
-use ptxlens_source::{Code, Finding, Report, Unit};
+use ptxlens_source::{Code, Finding, Report, Span, Unit};
 use rustc_hash::FxHashSet;
 
 use crate::database::Database;
@@ -9,7 +11,7 @@ use crate::levels::Judge;
 use crate::place::Placer;
 use crate::queries::{self, Item};
 use crate::reach::{Node, Stage, Walk};
-use crate::{Build, Error, NamedFunctions, Ptx, language, link, rules};
+use crate::{Build, Error, NamedFunctions, language, link, rules};
 
 fn function_nodes(symbols: &[Symbol]) -> Vec<Node> {
     symbols.iter().copied().map(Node::Function).collect()
@@ -90,13 +92,13 @@ fn build_module(db: &Database, unit: Unit, roots: &[Node], findings: Vec<Finding
     let diagnostics = judge.reports(diagnostics, faults);
     let ptx = (!diagnostics.iter().any(Report::blocks_output)).then(|| {
         let module = ptxlens_emit::emit_module(&module, unit.options(db), &mut |site| placer.line(site));
-        Ptx { map: placer.map(&module.sites), text: module.text }
+        placer.ptx(module.text, &module.sites, &module.inlined)
     });
     Build::new(ptx, diagnostics)
 }
 
 /// The roots, and each function with a body that they lead to, which takes in the instantiations of templates.
-fn all_functions(db: &Database, unit: Unit) -> Vec<Symbol> {
+pub(crate) fn all_functions(db: &Database, unit: Unit) -> Vec<Symbol> {
     let roots = language::of(db, unit).roots(db, unit);
     let mut functions = [&roots.kernels[..], &roots.device_functions].concat();
     let mut walk = Walk::new(db, unit, Stage::Lowered);
@@ -138,13 +140,25 @@ pub(crate) fn build_function(db: &Database, unit: Unit, name: &str) -> Result<Bu
     Ok(build_module(db, unit, &chosen, examine(db, unit, &chosen).0))
 }
 
-pub(crate) fn functions_at(db: &Database, unit: Unit, offset: u32, limit: usize) -> Option<NamedFunctions> {
-    let (front_end, path) = (language::of(db, unit), unit.file(db).path(db));
+/// The name at byte `offset` of `path`, and the functions that it stands for.
+pub(crate) fn symbols_at(db: &Database, unit: Unit, path: &Path, offset: u32) -> Option<(Span, Vec<Symbol>)> {
+    let front_end = language::of(db, unit);
     let (name, mut symbols) = front_end.functions_at(db, unit, path, offset)?;
     if symbols.is_empty() {
         symbols = all_functions(db, unit);
         symbols.retain(|&symbol| front_end.is_defined_at(db, unit, symbol, path, offset));
     }
+    Some((name, symbols))
+}
+
+pub(crate) fn functions_at(
+    db: &Database,
+    unit: Unit,
+    path: &Path,
+    offset: u32,
+    limit: usize,
+) -> Option<NamedFunctions> {
+    let (front_end, (name, symbols)) = (language::of(db, unit), symbols_at(db, unit, path, offset)?);
     let shown = &symbols[..symbols.len().min(limit)];
     let functions = db.map_in_parallel(shown, |db, &symbol| {
         (front_end.display_name(db, unit, symbol), build_alone(db, unit, symbol))
@@ -152,7 +166,7 @@ pub(crate) fn functions_at(db: &Database, unit: Unit, offset: u32, limit: usize)
     Some(NamedFunctions { name, omitted: symbols.len() - functions.len(), functions })
 }
 
-fn build_alone(db: &Database, unit: Unit, symbol: Symbol) -> Build {
+pub(crate) fn build_alone(db: &Database, unit: Unit, symbol: Symbol) -> Build {
     let roots = [Node::Function(symbol)];
     let mut judge = Judge::new(db, unit, &roots);
     let (mut findings, _) = examine(db, unit, &roots);
@@ -167,7 +181,7 @@ fn build_alone(db: &Database, unit: Unit, symbol: Symbol) -> Build {
     let reports = judge.reports(reports, faults);
     let ptx = function
         .filter(|_| is_sound(&reports))
-        .map(|function| Ptx { text: function.text.clone(), map: Placer::new(db, unit).map(&function.sites) });
+        .map(|function| Placer::new(db, unit).ptx(function.text.clone(), &function.sites, &function.inlined));
     Build::new(ptx, reports)
 }
 

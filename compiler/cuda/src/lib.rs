@@ -71,6 +71,14 @@ impl FrontEnd for Cuda {
             .is_some_and(|function| positions::is_defined_at(Sema::new(db, unit), function, path, offset))
     }
 
+    fn extent(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> Option<Span> {
+        positions::extent(Sema::new(db, unit), Item::from_handle(symbol.handle)?)
+    }
+
+    fn missing_files(&self, db: &dyn Db, unit: Unit) -> Vec<(String, Span)> {
+        preprocess::preprocessed(db, unit).missing_headers.clone()
+    }
+
     fn display_name(&self, _: &dyn Db, _: Unit, symbol: Symbol) -> String {
         Item::from_handle(symbol.handle).map_or_else(|| symbol.name.to_string(), |item| item.to_string())
     }

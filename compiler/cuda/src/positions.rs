@@ -71,6 +71,12 @@ pub fn is_defined_at(cx: Sema<'_>, function: Item, path: &Path, offset: u32) -> 
     entries.any(|entry| declared_at(cx, entry, path, offset).is_some())
 }
 
+pub fn extent(cx: Sema<'_>, function: Item) -> Option<Span> {
+    let definition = cx.declarations(function).ok()?.definition.as_ref()?.decl;
+    let tokens = &outline::outline(cx.db, cx.unit).entry(definition)?.tokens;
+    Some(preprocessed(cx.db, cx.unit).locate(cx.db, tokens.start, tokens.end.checked_sub(1)?, Part::Whole)?.span)
+}
+
 pub fn functions_at(cx: Sema<'_>, path: &Path, offset: u32) -> Option<(Span, Vec<Symbol>)> {
     let entries = &outline::outline(cx.db, cx.unit).entries;
     let Some(span) = entries.iter().find_map(|entry| declared_at(cx, entry, path, offset)) else {

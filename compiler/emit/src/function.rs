@@ -1,6 +1,7 @@
 //! Writes one function: its frame, its registers, and each block in turn.
 
 use std::fmt::{Arguments, Write};
+use std::ops::Range;
 
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use ptxlens_ir::{
@@ -23,6 +24,8 @@ pub struct FunctionPtx {
     pub text: String,
     /// For each line of the text that is an instruction, counted from 0, the user's code that it came from.
     pub sites: Vec<(u32, Site)>,
+    /// Runs of `sites`, each with a call of the user's that they were inlined through.
+    pub inlined: Vec<(Range<u32>, Site)>,
     /// Each piece of the text that some targets or versions lack, for `ptxlens_isa::needs`, with its first site.
     /// Asm statements have none, since the checks have judged them already.
     pub features: Vec<(String, Option<Site>)>,
@@ -53,7 +56,10 @@ pub(crate) struct Writer<'a> {
     serial: u32,
     body: String,
     line: u32,
+    loc: Loc,
     sites: Vec<(u32, Site)>,
+    /// One for each of `sites`.
+    locs: Vec<Loc>,
     features: FxHashMap<String, (usize, Option<Site>)>,
 }
 
@@ -72,12 +78,28 @@ pub fn emit_function(function: &Function, options: &Options) -> FunctionPtx {
         serial: 0,
         body: String::with_capacity(function.values.len() * 32),
         line: 0,
+        loc: Loc::FUNCTION,
+        locs: Vec::with_capacity(function.values.len()),
         sites: Vec::with_capacity(function.values.len()),
         features: FxHashMap::default(),
     };
     writer.prologue();
     writer.blocks();
     writer.finish()
+}
+
+/// Inner calls come before the calls that hold them.
+fn inlined_runs(function: &Function, locs: &[Loc]) -> Vec<(Range<u32>, Site)> {
+    let (mut runs, mut open, mut index) = (Vec::new(), Vec::<(u32, Site)>::new(), 0);
+    for same in locs.chunk_by(Loc::eq).chain([&[Loc::FUNCTION][..]]) {
+        let mut calls: SmallVec<[Site; 8]> = function.sites(same[0]).filter(|site| !site.builtin).skip(1).collect();
+        calls.reverse();
+        let shared = open.iter().zip(&calls).take_while(|(open, call)| open.1 == **call).count();
+        runs.extend(open.drain(shared..).rev().map(|(start, call)| (start..index, call)));
+        open.extend(calls[shared..].iter().map(|&call| (index, call)));
+        index += same.len() as u32;
+    }
+    runs
 }
 
 impl Writer<'_> {
@@ -129,7 +151,7 @@ impl Writer<'_> {
     }
 
     fn move_to(&mut self, loc: Loc) {
-        self.site = self.function.user_site(loc);
+        (self.loc, self.site) = (loc, self.function.user_site(loc));
     }
 
     fn write_instruction(&mut self, value: Value) {
@@ -202,6 +224,7 @@ impl Writer<'_> {
             declaration: head + ";\n",
             text,
             sites: self.sites,
+            inlined: inlined_runs(function, &self.locs),
             features: features.into_iter().map(|(code, (_, site))| (code, site)).collect(),
             references: function
                 .references()
@@ -252,6 +275,7 @@ impl Writer<'_> {
 
     fn count_instruction(&mut self) {
         self.sites.push((self.line, self.site));
+        self.locs.push(self.loc);
         self.line += 1;
     }
 

@@ -1,6 +1,7 @@
 //! Puts functions and variables together as one module.
 
 use std::fmt::Write;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -31,6 +32,7 @@ pub struct ModuleText {
     pub text: String,
     /// As [`FunctionPtx::sites`].
     pub sites: Vec<(u32, Site)>,
+    pub inlined: Vec<(Range<u32>, Site)>,
 }
 
 impl Module {
@@ -103,11 +105,13 @@ pub fn emit_module(
     module.write_declarations(&mut text);
     module.write_variables(&mut text, options);
     let mut line = text.lines().count() as u32;
-    let mut sites = Vec::new();
+    let (mut sites, mut inlined) = (Vec::new(), Vec::new());
     let mut files: Vec<Arc<Path>> = Vec::new();
     for function in &module.functions {
         text.push('\n');
         line += 1;
+        let first = sites.len() as u32;
+        inlined.extend(function.inlined.iter().map(|(run, call)| (first + run.start..first + run.end, *call)));
         let mut mapped = function.sites.iter().peekable();
         let mut last_place = None;
         // A statement of inline asm may span lines, and no directive may come inside it.
@@ -133,7 +137,7 @@ pub fn emit_module(
     for (number, path) in (1..).zip(&files) {
         _ = writeln!(text, "{}.file {number} \"{}\"", if number == 1 { "\n" } else { "" }, quoted(path));
     }
-    ModuleText { text, sites }
+    ModuleText { text, sites, inlined }
 }
 
 /// A path as the inside of a PTX string, which is ASCII and cannot hold a quote.

@@ -62,6 +62,16 @@ pub trait FrontEnd: Sync {
     /// Whether `symbol` is, or is an instantiation of, the function whose name is at byte `offset`.
     fn is_defined_at(&self, db: &dyn Db, unit: Unit, symbol: Symbol, path: &Path, offset: u32) -> bool;
 
+    /// All of the function's definition, or of the macro use that makes it.
+    fn extent(&self, _db: &dyn Db, _unit: Unit, _symbol: Symbol) -> Option<Span> {
+        None
+    }
+
+    /// The files that the unit asks for and does not find, as it names them, but for a system's or a toolkit's.
+    fn missing_files(&self, _db: &dyn Db, _unit: Unit) -> Vec<(String, Span)> {
+        Vec::new()
+    }
+
     /// The qualified name as the source spells it, with any template arguments.
     fn display_name(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> String;
 

@@ -128,6 +128,12 @@ impl Preprocessor<'_> {
             let message = format!("cannot find `{}`, which may define kernels; name its folder with `-I`", name.text);
             self.report(Code::UnsupportedLibrary, at, message);
         }
+        let seems_own =
+            name.quoted || name.text.contains('/') || name.text.ends_with(".cuh") || name.text.ends_with(".hpp");
+        if seems_own && !is_system_header(&name.text) {
+            let span = self.state.output.span(at);
+            self.state.output.missing_headers.push((name.text.clone(), span));
+        }
         self.state.output.opaque_header.get_or_insert(Name::from(name.text.as_str()));
         // Code relies on these to declare the 16-bit floats.
         if name.text.starts_with("cublas") || name.text == "mma.h" {

@@ -15,7 +15,7 @@ pub use headers::may_name_toolkit_feature;
 use std::path::Path;
 use std::sync::Arc;
 
-use ptxlens_source::{Code, Contents, Db, Diagnostic, Name, Options, SourceFile, Unit};
+use ptxlens_source::{Code, Contents, Db, Diagnostic, Name, Options, SourceFile, Span, Unit};
 use rustc_hash::FxHashSet;
 use ustr::UstrMap;
 
@@ -61,6 +61,8 @@ pub struct Preprocessed {
     pub packing: Vec<(usize, Option<u8>)>,
     /// The first system header that was included but not read.
     pub opaque_header: Option<Name>,
+    /// Those that were not found and seem to be the project's own.
+    pub missing_headers: Vec<(String, Span)>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
