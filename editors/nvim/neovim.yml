@@ -1,0 +1,9 @@
+base: lua51
+globals:
+  vim:
+    any: true
+  assert:
+    args:
+      - type: any
+      - type: any
+        required: false
