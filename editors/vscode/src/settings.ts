@@ -1,0 +1,38 @@
+import { ConfigurationTarget, workspace, type WorkspaceConfiguration } from 'vscode';
+
+/** The keys of ptxlens.toml. One that is empty is not sent, which leaves the choice to that file. */
+const PROJECT_KEYS = [
+  'arch', 'ptxVersion', 'include', 'define', 'undefine', 'compileCommands', 'hostAbi', 'std', 'fastMath', 'fmad',
+  'relaxedConstexpr', 'rdc', 'lineinfo', 'backend', 'levels',
+];
+const EDITOR_KEYS = ['clangd', 'vendorTools', 'inlayHints', 'codeLens'];
+
+export function configuration(): WorkspaceConfiguration {
+  return workspace.getConfiguration('ptxlens');
+}
+
+export function serverSettings(): Record<string, unknown> {
+  const all = configuration();
+  const chosen = [
+    ...PROJECT_KEYS.filter(key => !isEmpty(all.get(key))),
+    ...EDITOR_KEYS.filter(key => all.get(key) !== all.inspect(key)?.defaultValue),
+  ];
+  const settings = Object.fromEntries(chosen.map(key => [kebabCase(key), all.get<unknown>(key)]));
+  return workspace.isTrusted ? settings : { ...settings, 'vendor-tools': false };
+}
+
+/** Records the target for this workspace, or for the user if none is open. `undefined` leaves it to the project. */
+export async function setTarget(target: string | undefined): Promise<void> {
+  const all = configuration();
+  if (!workspace.workspaceFolders?.length) return all.update('arch', target, ConfigurationTarget.Global);
+  const unset = all.inspect('arch')?.globalValue ? '' : undefined;
+  return all.update('arch', target ?? unset, ConfigurationTarget.Workspace);
+}
+
+function isEmpty(value: unknown): boolean {
+  return value === undefined || value === null || value === '' || (typeof value === 'object' && !Object.keys(value).length);
+}
+
+function kebabCase(key: string): string {
+  return key.replace(/[A-Z]/g, letter => `-${letter.toLowerCase()}`);
+}
