@@ -9,7 +9,7 @@ if vim.fn.has('nvim-0.11') == 0 then
 end
 
 -- A manager that knows nothing of subfolders only has to source this file.
-if #vim.api.nvim_get_runtime_file('lsp/ptxlens.lua', false) == 0 then
+if #vim.api.nvim_get_runtime_file('lua/ptxlens/commands.lua', false) == 0 then
   vim.opt.runtimepath:prepend(vim.fn.fnamemodify(debug.getinfo(1, 'S').source:sub(2), ':p:h:h'))
 end
 
