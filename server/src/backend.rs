@@ -1,21 +1,21 @@
 //! Builds a module with the compiler that the settings choose.
 
-use std::ops::Range;
 use std::path::Path;
+use std::time::Duration;
 
-use ptxlens_analysis::{Compiler, Report, Severity, Span};
+use ptxlens_analysis::{Build, Compiler, Report, Severity, editor};
 
+use crate::Failure;
 use crate::settings::{Backend, Configuration};
-use crate::{Failure, vendor};
+use crate::vendor::{Leash, Tool, nvcc};
 
 pub const NATIVE: &str = concat!("ptxlens ", env!("CARGO_PKG_VERSION"));
+const NVCC_TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
 
 pub struct Module {
     pub text: String,
     /// The compiler that made it, with its version.
     pub compiler: String,
-    /// Empty for the vendor's compiler.
-    pub map: Vec<(Range<u32>, Span)>,
 }
 
 #[derive(Default)]
@@ -39,20 +39,19 @@ pub fn build(
         if function.is_some() {
             return Err("`--function` needs the native backend".into());
         }
-        return build_with_vendor(compiler, source, configuration);
+        return build_with_vendor(source, configuration);
     }
     let build = match function {
         Some(name) => compiler.build_function(source, options, name)?,
         None => compiler.build(source, options)?,
     };
-    let module = build.ptx.map(|ptx| Module { text: ptx.text, compiler: NATIVE.into(), map: ptx.map });
+    let is_only_unsupported = is_only_unsupported(&build);
+    let module = build.ptx.map(|ptx| Module { text: ptx.text, compiler: NATIVE.into() });
     let native = Outcome { module, diagnostics: build.reports, ..Outcome::default() };
-    let is_only_unsupported =
-        native.module.is_none() && native.diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
     if configuration.backend != Backend::Auto || function.is_some() || !is_only_unsupported {
         return Ok(native);
     }
-    Ok(match build_with_vendor(compiler, source, configuration) {
+    Ok(match build_with_vendor(source, configuration) {
         Ok(vendor) => {
             let name = vendor.module.as_ref().map_or("nvcc", |module| &module.compiler);
             let remark =
@@ -63,12 +62,16 @@ pub fn build(
     })
 }
 
-fn build_with_vendor(compiler: &Compiler, source: &Path, configuration: &Configuration) -> Result<Outcome, Failure> {
-    let saved = Compiler::new().text(source).ok_or_else(|| format!("cannot read {}", source.display()))?;
-    if compiler.text(source) != Some(saved) {
-        return Err(format!("nvcc reads only what is saved, and {} has unsaved changes", source.display()).into());
-    }
-    let run = vendor::compile(source, &configuration.options)?;
-    let module = run.ptx.map(|text| Module { text, compiler: run.compiler, map: Vec::new() });
+/// Whether the native compiler made no PTX only because it does not cover the code.
+pub fn is_only_unsupported(build: &Build) -> bool {
+    let mut blocking = build.reports.iter().filter(|report| report.blocks_output()).peekable();
+    blocking.peek().is_some() && blocking.all(|report| report.severity != Severity::Error)
+}
+
+fn build_with_vendor(source: &Path, configuration: &Configuration) -> Result<Outcome, Failure> {
+    editor::read_text(source).map_err(|reason| format!("cannot read {}: {reason}", source.display()))?;
+    let leash = Leash { time_limit: NVCC_TIME_LIMIT, cancellation: None };
+    let run = nvcc::compile(&Tool::Nvcc.find()?, source, &configuration.options, &leash)?;
+    let module = run.ptx.map(|text| Module { text, compiler: run.compiler });
     Ok(Outcome { module, vendor_messages: run.messages, ..Outcome::default() })
 }

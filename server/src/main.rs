@@ -9,6 +9,7 @@ mod sources;
 mod vendor;
 
 use std::process::ExitCode;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ptxlens_analysis::Compiler;
 
@@ -35,4 +36,9 @@ fn new_compiler() -> Compiler {
     } else {
         Compiler::new()
     }
+}
+
+/// What our locks guard is whole at every step, so unwinding past one does not spoil it.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -13,7 +13,6 @@ pub struct Point {
     pub line: usize,
     /// In characters.
     pub column: usize,
-    pub utf16_column: usize,
 }
 
 /// The texts that the compiler holds, each indexed on first use.
@@ -36,6 +35,6 @@ impl<'a> Sources<'a> {
         let index = rope.byte_to_char((offset as usize).min(rope.len_bytes()));
         let line = rope.char_to_line(index);
         let start = rope.line_to_char(line);
-        Point { line, column: index - start, utf16_column: rope.char_to_utf16_cu(index) - rope.char_to_utf16_cu(start) }
+        Point { line, column: index - start }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use ptxlens_source::Contents;
@@ -21,6 +22,15 @@ impl Stamp {
         let metadata = std::fs::metadata(path).ok()?;
         let modified = metadata.modified().ok()?;
         (modified.elapsed().ok()? > CLOCK_STEP).then_some(Self(modified, metadata.len()))
+    }
+}
+
+/// A file's text as the compiler would read it, or why there is none.
+pub fn read_text(path: &Path) -> Result<Arc<str>, String> {
+    match read(path) {
+        Contents::Text(text) => Ok(text),
+        Contents::Missing => Err("there is no such file".into()),
+        Contents::Unreadable(reason) => Err(reason),
     }
 }
 

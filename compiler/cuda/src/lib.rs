@@ -75,6 +75,10 @@ impl FrontEnd for Cuda {
         positions::extent(Sema::new(db, unit), Item::from_handle(symbol.handle)?)
     }
 
+    fn extent_around(&self, db: &dyn Db, unit: Unit, path: &Path, offset: u32) -> Option<Span> {
+        positions::extent_around(Sema::new(db, unit), path, offset)
+    }
+
     fn missing_files(&self, db: &dyn Db, unit: Unit) -> Vec<(String, Span)> {
         preprocess::preprocessed(db, unit).missing_headers.clone()
     }

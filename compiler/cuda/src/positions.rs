@@ -73,7 +73,18 @@ pub fn is_defined_at(cx: Sema<'_>, function: Item, path: &Path, offset: u32) -> 
 
 pub fn extent(cx: Sema<'_>, function: Item) -> Option<Span> {
     let definition = cx.declarations(function).ok()?.definition.as_ref()?.decl;
-    let tokens = &outline::outline(cx.db, cx.unit).entry(definition)?.tokens;
+    extent_of(cx, outline::outline(cx.db, cx.unit).entry(definition)?)
+}
+
+pub fn extent_around(cx: Sema<'_>, path: &Path, offset: u32) -> Option<Span> {
+    let entries = outline::outline(cx.db, cx.unit).entries.iter();
+    let defined = entries
+        .filter(|entry| entry.decl.kind == DeclKind::Function && !entry.decl.builtin && entry.decl.is(Flags::DEFINED));
+    let mut extents = defined.filter_map(|entry| extent_of(cx, entry));
+    extents.find(|extent| *extent.path == *path && (extent.start..=extent.end).contains(&offset))
+}
+
+fn extent_of(cx: Sema<'_>, Entry { tokens, .. }: &Entry) -> Option<Span> {
     Some(preprocessed(cx.db, cx.unit).locate(cx.db, tokens.start, tokens.end.checked_sub(1)?, Part::Whole)?.span)
 }
 

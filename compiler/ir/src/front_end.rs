@@ -67,6 +67,11 @@ pub trait FrontEnd: Sync {
         None
     }
 
+    /// The [extent](Self::extent) of the function, or template of one, that holds byte `offset`.
+    fn extent_around(&self, _db: &dyn Db, _unit: Unit, _path: &Path, _offset: u32) -> Option<Span> {
+        None
+    }
+
     /// The files that the unit asks for and does not find, as it names them, but for a system's or a toolkit's.
     fn missing_files(&self, _db: &dyn Db, _unit: Unit) -> Vec<(String, Span)> {
         Vec::new()

@@ -8,12 +8,14 @@ mod requirements;
 mod scan;
 mod scopes;
 pub mod syntax;
+mod tally;
 mod target;
 mod types;
 
 pub use parameters::{MAX_PARAMETER_BYTES, PORTABLE_PARAMETER_BYTES, parameter_feature};
 pub use requirements::{Need, Targets, needs};
 pub use scopes::Scopes;
+pub use tally::{Tally, declared_variable};
 pub use target::{RELOCATABLE_VERSION, lowest_version, parse_arch, parse_version, targets};
 pub use text_size::{TextRange, TextSize};
 pub use types::{Entity, RegisterType, ScalarType, StateSpace};

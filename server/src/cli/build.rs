@@ -50,7 +50,7 @@ fn build_file(
     if source.is_dir() {
         return Err(format!("{} is a folder; `build` takes files", source.display()).into());
     }
-    let configuration = Settings::configure(source, &[settings])?;
+    let configuration = super::configure(source, settings)?;
     // Each file gets its own compiler, so memory does not grow with their number.
     let mut compiler = new_compiler();
     let outcome = backend::build(&mut compiler, source, &configuration, arguments.function.as_deref())?;

@@ -10,11 +10,14 @@ mod json;
 mod sarif;
 mod survey;
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Mutex;
 
-use crate::Failure;
+use crate::settings::{Configuration, Settings, Source};
+use crate::{Failure, lock};
 use arguments::Command;
 
 /// The exit status. Of several files, the worst decides.
@@ -35,6 +38,14 @@ pub fn run() -> ExitCode {
         Err(failure) => Err(failure),
     };
     ExitCode::from(status.unwrap_or_else(report_failure) as u8)
+}
+
+fn configure(source: &Path, flags: &Settings) -> Result<Configuration, Failure> {
+    static TOLD: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let configuration = Settings::configure(source, &[(Source::Flags, flags)])?;
+    let new = configuration.warnings.iter().filter(|&warning| lock(&TOLD).insert(warning.clone()));
+    new.for_each(|warning| human::note(warning));
+    Ok(configuration)
 }
 
 fn report_failure(failure: Failure) -> Status {

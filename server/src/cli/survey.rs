@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use ptxlens_analysis::{Arch, Compiler, Report, Severity};
 
-use crate::settings::Settings;
+use crate::settings::{Settings, identity};
 use crate::{Failure, new_compiler};
 
 pub(super) struct Finding {
@@ -32,11 +32,6 @@ pub(super) struct Survey<'a> {
     settings: &'a Settings,
     /// Empty leaves the target to each file's settings.
     targets: Vec<Arch>,
-}
-
-/// The one name of a file that several paths lead to.
-fn identity(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| path.into())
 }
 
 impl<'a> Survey<'a> {
@@ -99,7 +94,7 @@ impl<'a> Survey<'a> {
         // Each file gets its own compiler, so memory does not grow with their number.
         let mut checked =
             Checked { compiler: new_compiler(), findings: Vec::new(), failures: Vec::new(), inputs: Vec::new() };
-        let mut options = match Settings::configure(path, &[self.settings]) {
+        let mut options = match super::configure(path, self.settings) {
             Ok(configuration) => configuration.options,
             Err(failure) => return Checked { failures: vec![failure], ..checked },
         };

@@ -1,56 +1,70 @@
-//! Between LSP's URIs and UTF-16 positions, and the compiler's paths and byte offsets.
+//! Between LSP's URIs and positions, and the compiler's paths and byte offsets.
 
 use std::path::PathBuf;
 
-use ptxlens_analysis::{Span, normalise};
+use ptxlens_analysis::normalise;
 use ropey::Rope;
-use tower_lsp_server::ls_types::{Position, Range, TextDocumentContentChangeEvent, Uri};
-
-use crate::sources::Sources;
+use tower_lsp_server::ls_types::{Position, TextDocumentContentChangeEvent, Uri};
 
 /// `None` for a document that is no file, such as an untitled one.
 pub(super) fn file_path(uri: &Uri) -> Option<PathBuf> {
-    uri.scheme().as_str().eq_ignore_ascii_case("file").then(|| uri.to_file_path())?.map(|path| normalise(&path))
+    let path = uri.scheme().as_str().eq_ignore_ascii_case("file").then(|| uri.to_file_path())??;
+    // Neovim's unnamed buffers are `file://`.
+    (!path.as_os_str().is_empty()).then(|| normalise(&path))
 }
 
-/// The index of the character at `position`. Past the end of a line or of the text, it is that end.
-pub(super) fn char_index(rope: &Rope, position: Position) -> usize {
-    let Some(line) = rope.get_line(position.line as usize) else { return rope.len_chars() };
-    let ending = line.chars_at(line.len_chars()).reversed().take_while(|c| matches!(c, '\n' | '\r')).count();
-    let column = (position.character as usize).min(line.len_utf16_cu() - ending);
-    rope.line_to_char(position.line as usize) + line.utf16_cu_to_char(column)
+/// What a position's column counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Encoding {
+    Utf8,
+    #[default]
+    Utf16,
 }
 
-pub(super) fn apply(rope: &mut Rope, change: &TextDocumentContentChangeEvent) {
-    let Some(range) = change.range else { return *rope = Rope::from_str(&change.text) };
-    let (start, end) = (char_index(rope, range.start), char_index(rope, range.end));
-    rope.remove(start.min(end)..start.max(end));
-    rope.insert(start.min(end), &change.text);
-}
+impl Encoding {
+    /// Past the end of a line or of the text, it is that end. Inside a character, it is its start.
+    pub fn offset(self, rope: &Rope, position: Position) -> usize {
+        let Some(line) = rope.get_line(position.line as usize) else { return rope.len_bytes() };
+        let ending = line.chars_at(line.len_chars()).reversed().take_while(|c| matches!(c, '\n' | '\r')).count();
+        let column = position.character as usize;
+        let characters = match self {
+            Self::Utf8 => line.byte_to_char(column.min(line.len_bytes() - ending)),
+            Self::Utf16 => line.utf16_cu_to_char(column.min(line.len_utf16_cu() - ending)),
+        };
+        rope.line_to_byte(position.line as usize) + line.char_to_byte(characters)
+    }
 
-pub(super) fn range(sources: &mut Sources<'_>, span: &Span) -> Range {
-    let [start, end] = [span.start, span.end].map(|offset| {
-        let point = sources.point(&span.path, offset);
-        Position::new(point.line as u32, point.utf16_column as u32)
-    });
-    Range { start, end }
+    pub fn position(self, rope: &Rope, offset: usize) -> Position {
+        let index = rope.byte_to_char(offset.min(rope.len_bytes()));
+        let line = rope.char_to_line(index);
+        let before = rope.slice(rope.line_to_char(line)..index);
+        Position::new(line as u32, if self == Self::Utf8 { before.len_bytes() } else { before.len_utf16_cu() } as u32)
+    }
+
+    /// The bytes that a change replaces.
+    pub fn replaced(self, rope: &Rope, change: &TextDocumentContentChangeEvent) -> std::ops::Range<usize> {
+        let Some(range) = change.range else { return 0..rope.len_bytes() };
+        let (start, end) = (self.offset(rope, range.start), self.offset(rope, range.end));
+        start.min(end)..start.max(end)
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn edited(text: &str, start: (u32, u32), end: (u32, u32)) -> String {
-        let mut rope = Rope::from_str(text);
-        let range = Some(Range::new(Position::new(start.0, start.1), Position::new(end.0, end.1)));
-        apply(&mut rope, &TextDocumentContentChangeEvent { range, range_length: None, text: "_".into() });
-        rope.to_string()
+    fn offsets(text: &str, line: u32, character: u32) -> [usize; 2] {
+        [Encoding::Utf8, Encoding::Utf16].map(|each| each.offset(&Rope::from_str(text), Position::new(line, character)))
     }
 
     #[test]
-    fn positions_count_utf16_and_stop_at_the_end() {
-        assert_eq!(edited("a😀b\n", (0, 3), (0, 4)), "a😀_\n");
-        assert_eq!(edited("ab\r\ncd", (0, 1), (0, 99)), "a_\r\ncd");
-        assert_eq!(edited("a\u{2028}b\nc", (1, 0), (9, 9)), "a\u{2028}b\n_");
+    fn positions_count_code_units_and_stop_at_the_end() {
+        assert_eq!(offsets("a😀b\n", 0, 3), [1, 5]);
+        assert_eq!(offsets("a😀b\n", 0, 5), [5, 6]);
+        assert_eq!(offsets("ab\r\ncd", 0, 99), [2, 2]);
+        assert_eq!(offsets("a\u{2028}b\nc", 1, 0), [6, 6]);
+        assert_eq!(offsets("a", 9, 9), [1, 1]);
+        let rope = Rope::from_str("\r\né😀b");
+        assert_eq!([Encoding::Utf8, Encoding::Utf16].map(|each| each.position(&rope, 8).character), [6, 3]);
     }
 }

@@ -1,308 +1,243 @@
-//! The open documents, and the answers to requests about them.
+//! Applies the client's notifications, in order, and keeps the open documents checked.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use ptxlens_analysis::{self as analysis, Compiler, Severity, Span};
-use ropey::Rope;
-use serde_json::{Value, json};
-use tokio::sync::mpsc::UnboundedSender;
+use ptxlens_analysis::Compiler;
+use ptxlens_analysis::editor::{Cancellation, Interruption, Urgency};
+use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
-use super::{convert, hover};
-use crate::backend::{self, Module};
-use crate::output::{module_name, write_module};
-use crate::settings::{Configuration, Settings};
-use crate::sources::Sources;
-use crate::{Failure, new_compiler};
-
-pub(super) enum Outgoing {
-    Diagnostics(PublishDiagnosticsParams),
-    Message(MessageType, String),
-}
-
-struct Document {
-    /// As the client spelled it.
-    uri: Uri,
-    version: i32,
-    rope: Rope,
-    /// What checking it found, in itself and in the files that it includes.
-    diagnostics: Vec<(PathBuf, Diagnostic)>,
-}
+use super::abilities::Abilities;
+use super::convert;
+use super::diagnostics::{self, Board, Check};
+use super::jobs::Jobs;
+use super::outbox::{Outbox, Refresh};
+use super::preferences::Preferences;
+use super::query::Query;
+use super::state::{Document, State};
+use super::worker::{self, Mailbox, Outcome};
+use super::workspace::{Workspace, included_names};
+use crate::new_compiler;
+use crate::settings::Settings;
 
 pub(super) struct Session {
     compiler: Compiler,
-    flags: Settings,
-    editor_settings: Settings,
+    state: Arc<State>,
+    board: Board,
+    mailbox: Mailbox,
     /// What was wrong with the editor's settings, until the client can be told.
     settings_fault: Option<String>,
-    root: PathBuf,
-    documents: BTreeMap<PathBuf, Document>,
-    /// The documents that have to be checked again before anything is published.
-    stale: Vec<PathBuf>,
-    published: BTreeMap<PathBuf, PublishDiagnosticsParams>,
-    outbox: UnboundedSender<Outgoing>,
+    /// What each open document includes, by name.
+    includes: BTreeMap<PathBuf, Vec<String>>,
 }
 
 impl Session {
-    pub fn new(flags: Settings, outbox: UnboundedSender<Outgoing>) -> Self {
-        Self {
-            compiler: new_compiler(),
-            flags,
-            editor_settings: Settings::default(),
-            settings_fault: None,
-            root: analysis::normalise(Path::new(".")),
+    pub fn new(flags: Settings, outbox: Outbox, jobs: Arc<Jobs>, mailbox: Mailbox) -> Self {
+        let state = State {
+            client: Arc::default(),
+            encoding: Default::default(),
+            flags: Arc::new(flags),
+            preferences: Arc::default(),
+            workspace: Workspace::default(),
             documents: BTreeMap::new(),
-            stale: Vec::new(),
-            published: BTreeMap::new(),
+            jobs,
             outbox,
-        }
-    }
-
-    pub fn initialize(&mut self, root: Option<&Uri>, options: Option<Value>) {
-        if let Some(root) = root.and_then(convert::file_path) {
-            self.root = root;
-        }
-        match options.filter(|options| !options.is_null()).map(serde_json::from_value::<Settings>) {
-            Some(Ok(settings)) => self.editor_settings = settings.based_in(&self.root),
-            Some(Err(error)) => {
-                self.settings_fault = Some(format!("ptxlens ignores its initializationOptions: {error}"))
-            }
-            None => {}
-        }
-    }
-
-    pub fn report_settings(&mut self) {
-        if let Some(fault) = self.settings_fault.take() {
-            self.show(MessageType::ERROR, fault);
-        }
-    }
-
-    fn show(&self, kind: MessageType, text: String) {
-        _ = self.outbox.send(Outgoing::Message(kind, text));
-    }
-
-    fn configure(&self, path: &Path) -> Result<Configuration, Failure> {
-        Settings::configure(path, &[&self.flags, &self.editor_settings])
-    }
-
-    /// A document that is no file is compiled as CUDA, as if it were in the root folder.
-    fn path_of(&self, uri: &Uri) -> PathBuf {
-        convert::file_path(uri)
-            .unwrap_or_else(|| self.root.join(format!("{}.cu", utf8_percent_encode(uri.as_str(), NON_ALPHANUMERIC))))
-    }
-
-    fn location(&self, sources: &mut Sources<'_>, span: &Span) -> Option<Location> {
-        Some(Location { uri: self.uri_of(&span.path)?, range: convert::range(sources, span) })
-    }
-
-    fn uri_of(&self, path: &Path) -> Option<Uri> {
-        self.documents.get(path).map(|document| document.uri.clone()).or_else(|| Uri::from_file_path(path))
-    }
-
-    pub fn open(&mut self, item: TextDocumentItem) {
-        let path = self.path_of(&item.uri);
-        self.compiler.set_text(&path, Some(&item.text));
-        let document = Document {
-            uri: item.uri,
-            version: item.version,
-            rope: Rope::from_str(&item.text),
-            diagnostics: Vec::new(),
         };
-        self.published.remove(&path);
-        self.documents.insert(path, document);
-        self.invalidate();
+        let (compiler, state) = (new_compiler(), Arc::new(state));
+        Self { compiler, state, board: Board::default(), mailbox, settings_fault: None, includes: BTreeMap::new() }
     }
 
-    pub fn change(&mut self, params: DidChangeTextDocumentParams) {
-        let path = self.path_of(&params.text_document.uri);
-        let Some(document) = self.documents.get_mut(&path) else { return };
-        params.content_changes.iter().for_each(|change| convert::apply(&mut document.rope, change));
+    fn state_mut(&mut self) -> &mut State {
+        Arc::make_mut(&mut self.state)
+    }
+
+    pub fn initialize(&mut self, client: Abilities, folders: &[Uri], options: Value) {
+        let (preferences, fault) = Preferences::read(options);
+        self.settings_fault = fault.map(|fault| format!("ptxlens ignores its initializationOptions: {fault}"));
+        let state = self.state_mut();
+        (state.encoding, state.preferences) = (client.encoding(), Arc::new(preferences));
+        state.client = Arc::new(client);
+        state.workspace.change_folders(folders, &[]);
+    }
+
+    pub fn greet(&mut self) {
+        self.state.outbox.greet(Abilities::clone(&self.state.client));
+        if let Some(fault) = self.settings_fault.take() {
+            self.state.outbox.show(MessageType::ERROR, fault);
+        }
+    }
+
+    /// Clients send all their settings, or none, so only a `ptxlens` section counts, or else bare keys that are all ours.
+    pub fn configure(&mut self, mut settings: Value) {
+        let section = settings.get_mut("ptxlens").map(Value::take);
+        let has_section = section.is_some();
+        if !has_section && settings.as_object().is_none_or(|keys| keys.is_empty()) {
+            return;
+        }
+        // Lua has no empty object.
+        let section = section.map(|section| if section == Value::Array(Vec::new()) { Value::Null } else { section });
+        let (mut preferences, fault) = Preferences::read(section.unwrap_or(settings));
+        if let Some(fault) = fault {
+            if !has_section {
+                return;
+            }
+            self.state.outbox.show(MessageType::ERROR, format!("ptxlens ignores the new settings: {fault}"));
+            preferences.settings = self.state.preferences.settings.clone();
+        }
+        self.state_mut().preferences = Arc::new(preferences);
+        self.state.jobs.stop(|_| true);
+        self.project_changed();
+    }
+
+    pub fn change_folders(&mut self, change: &WorkspaceFoldersChangeEvent) {
+        let uris = |folders: &[WorkspaceFolder]| folders.iter().map(|folder| folder.uri.clone()).collect::<Vec<_>>();
+        self.state_mut().workspace.change_folders(&uris(&change.added), &uris(&change.removed));
+        self.project_changed();
+    }
+
+    pub fn files_changed(&mut self, changes: &[FileEvent]) {
+        let is_listed = |change: &FileEvent| change.typ == FileChangeType::CHANGED;
+        if !changes.iter().all(is_listed) {
+            self.state_mut().workspace.forget_files();
+        }
+        self.project_changed();
+    }
+
+    /// Something other than an open document's text is different.
+    pub fn project_changed(&mut self) {
+        self.notice_disk();
+        self.check_all();
+        self.state.outbox.refresh(Refresh::Everything);
+    }
+
+    pub fn open(&mut self, item: &TextDocumentItem) {
+        let path =
+            convert::file_path(&item.uri).unwrap_or_else(|| self.state.stand_in_path(&item.uri, &item.language_id));
+        self.state_mut().documents.insert(path.clone(), Document::new(item));
+        self.board.open(&path);
+        self.expect_new_files();
+        self.set_text(&path, Some(&item.text));
+    }
+
+    pub fn change(&mut self, params: &DidChangeTextDocumentParams) {
+        let (path, encoding) = (self.state.path_of(&params.text_document.uri), self.state.encoding);
+        let Some(document) = self.state_mut().documents.get_mut(&path) else { return };
+        params.content_changes.iter().for_each(|change| document.apply(change, encoding));
         document.version = params.text_document.version;
-        self.compiler.set_text(&path, Some(&String::from(&document.rope)));
-        self.invalidate();
+        let text = String::from(&document.rope);
+        self.set_text(&path, Some(&text));
+    }
+
+    pub fn save(&mut self) {
+        self.state.jobs.forget_failures();
+        self.expect_new_files();
+        self.check_all();
+        self.state.outbox.refresh(Refresh::Lenses);
     }
 
     pub fn close(&mut self, uri: &Uri) {
-        let path = self.path_of(uri);
-        self.documents.remove(&path);
-        self.compiler.set_text(&path, None);
-        self.invalidate();
-        self.publish_if_settled();
+        let path = self.state.path_of(uri);
+        self.state_mut().documents.remove(&path);
+        self.board.close(&path);
+        self.set_text(&path, None);
+        self.state.jobs.stop(|inputs| !inputs.iter().any(|input| self.state.documents.contains_key(input)));
+        self.board.publish(&self.state);
     }
 
-    /// Any document may include the one that changed. Checking one that does not costs little.
-    pub fn invalidate(&mut self) {
-        self.stale = self.documents.keys().cloned().collect();
+    /// A client that does not watch files has no other way to tell of new ones.
+    fn expect_new_files(&mut self) {
+        if !self.state.client.watches_files() {
+            self.state_mut().workspace.forget_files();
+        }
     }
 
-    /// After a panic nothing that the compiler remembers is trusted.
+    fn set_text(&mut self, path: &Path, text: Option<&str>) {
+        let before = self.compiler.text(path);
+        self.compiler.set_text(path, text);
+        if self.compiler.text(path) != before {
+            self.state.jobs.stop(|inputs| inputs.iter().any(|input| input == path));
+        }
+        let names = text.map(included_names);
+        let known = match names.clone() {
+            Some(names) => self.includes.insert(path.into(), names),
+            None => self.includes.remove(path),
+        };
+        // Which file a header is checked in may have changed.
+        if known != names {
+            self.check_all();
+        }
+        self.board.invalidate_readers_of(path);
+    }
+
+    fn check_all(&mut self) {
+        self.state_mut().workspace.forget_choices();
+        self.board.invalidate_all();
+    }
+
+    /// Files are compared with the disk before each request and check, since not every client watches them all.
+    pub fn notice_disk(&mut self) {
+        let changed = self.compiler.reload_changed();
+        if !changed.is_empty() {
+            self.state.jobs.stop(|inputs| inputs.iter().any(|input| changed.contains(input)));
+            self.check_all();
+        }
+    }
+
+    pub fn version_of(&self, uri: &Uri) -> Option<i32> {
+        self.state.documents.get(&self.state.path_of(uri)).map(|document| document.version)
+    }
+
+    pub fn query(&self, urgency: Urgency, cancellation: Cancellation) -> Query {
+        Query::new(self.compiler.snapshot(urgency, cancellation), self.state.clone())
+    }
+
+    /// The client has pulled diagnostics. If it shows those, pushing them too would show each twice.
+    pub fn note_pull(&mut self) {
+        if self.state.client.has("/textDocument/diagnostic") && self.state.client.is_offered_pull() {
+            self.board.stop_pushing(&self.state);
+        }
+    }
+
+    pub fn can_start_check(&self) -> bool {
+        self.board.has_waiting_check()
+    }
+
+    pub fn start_check(&mut self) {
+        self.notice_disk();
+        let Some((path, cancellation)) = self.board.start_check() else { return };
+        let (mailbox, progress) =
+            (self.mailbox.clone(), self.state.outbox.progress(format!("Checking {}", self.state.name_of(&path))));
+        let then = move |outcome| {
+            drop(progress);
+            mailbox.tell(|session| session.finish_check(outcome));
+        };
+        worker::spawn(
+            self.query(Urgency::Background, cancellation),
+            move |query| diagnostics::check(query, &path),
+            then,
+        );
+    }
+
+    fn finish_check(&mut self, outcome: Outcome<Check>) {
+        self.board.finish_check(|path| match outcome {
+            Ok(Ok(check)) => Some(check),
+            Ok(Err(failure)) => Some(Check::failed(path, DiagnosticSeverity::ERROR, failure.to_string())),
+            Err(Interruption::Panicked) => {
+                let message = "ptxlens hit a bug in checking this file; its log has more";
+                Some(Check::failed(path, DiagnosticSeverity::INFORMATION, message.into()))
+            }
+            Err(Interruption::Outdated | Interruption::Cancelled) => None,
+        });
+        self.board.publish(&self.state);
+    }
+
+    /// After a panic halfway through a change, the compiler's files may not be the client's.
     pub fn recover(&mut self) {
         self.compiler = new_compiler();
-        self.documents
-            .iter()
-            .for_each(|(path, document)| self.compiler.set_text(path, Some(&String::from(&document.rope))));
-        self.publish_if_settled();
-    }
-
-    pub fn has_stale_diagnostics(&self) -> bool {
-        !self.stale.is_empty()
-    }
-
-    pub fn diagnose_next(&mut self) {
-        let Some(path) = self.stale.pop() else { return };
-        let at_top = |severity, message: String| {
-            let diagnostic =
-                Diagnostic { severity: Some(severity), source: Some("ptxlens".into()), message, ..Default::default() };
-            vec![(path.clone(), diagnostic)]
-        };
-        // This is what is left if the check panics.
-        self.record(
-            &path,
-            at_top(DiagnosticSeverity::INFORMATION, "ptxlens hit a bug in checking this file; its log has more".into()),
-        );
-        let found = self.check(&path).unwrap_or_else(|failure| at_top(DiagnosticSeverity::ERROR, failure.to_string()));
-        self.record(&path, found);
-        self.publish_if_settled();
-    }
-
-    fn record(&mut self, path: &Path, diagnostics: Vec<(PathBuf, Diagnostic)>) {
-        if let Some(document) = self.documents.get_mut(path) {
-            document.diagnostics = diagnostics;
+        for (path, document) in &self.state.documents {
+            self.compiler.set_text(path, Some(&String::from(&document.rope)));
         }
-    }
-
-    fn check(&mut self, path: &Path) -> Result<Vec<(PathBuf, Diagnostic)>, Failure> {
-        self.compiler.reload();
-        let configuration = self.configure(path)?;
-        let found = match self.compiler.check(path, &configuration.options) {
-            Err(analysis::Error::UnknownLanguage(_)) => Vec::new(),
-            checked => checked?,
-        };
-        let mut sources = Sources::new(&self.compiler);
-        Ok(found
-            .iter()
-            .map(|found| (found.at.path.to_path_buf(), self.diagnostic(&mut sources, found, &configuration)))
-            .collect())
-    }
-
-    fn diagnostic(
-        &self,
-        sources: &mut Sources<'_>,
-        found: &analysis::Diagnostic,
-        configuration: &Configuration,
-    ) -> Diagnostic {
-        // A PTX file names its own target.
-        let has_arch = configuration.has_arch
-            || found.at.path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ptx"));
-        let (severity, hint) = match found.severity {
-            _ if !has_arch && found.code.family() == "target" => {
-                (DiagnosticSeverity::INFORMATION, "; no target is configured, so set `arch` in ptxlens.toml")
-            }
-            Severity::Error => (DiagnosticSeverity::ERROR, ""),
-            Severity::Warning => (DiagnosticSeverity::WARNING, ""),
-            Severity::Note => (DiagnosticSeverity::INFORMATION, ""),
-        };
-        let related = found.notes.iter().filter_map(|note| {
-            Some(DiagnosticRelatedInformation {
-                location: self.location(sources, &note.at)?,
-                message: note.message.clone(),
-            })
-        });
-        Diagnostic {
-            related_information: Some(related.collect()),
-            range: convert::range(sources, &found.at),
-            severity: Some(severity),
-            code: Some(NumberOrString::String(found.code.name().into())),
-            source: Some("ptxlens".into()),
-            message: format!("{}{hint}", found.message),
-            ..Default::default()
-        }
-    }
-
-    /// Sends each file's diagnostics if they or its version have changed.
-    fn publish_if_settled(&mut self) {
-        if self.has_stale_diagnostics() {
-            return;
-        }
-        let mut by_file: BTreeMap<PathBuf, Vec<Diagnostic>> =
-            self.documents.keys().map(|path| (path.clone(), Vec::new())).collect();
-        for document in self.documents.values() {
-            let is_new =
-                |(path, found): &&(PathBuf, Diagnostic)| by_file.get(path).is_none_or(|known| !known.contains(found));
-            let new: Vec<_> = document.diagnostics.iter().filter(is_new).cloned().collect();
-            new.into_iter().for_each(|(path, found)| by_file.entry(path).or_default().push(found));
-        }
-        let mut before = std::mem::take(&mut self.published);
-        for (path, diagnostics) in by_file {
-            let Some(uri) = self.uri_of(&path) else { continue };
-            let params = PublishDiagnosticsParams::new(
-                uri,
-                diagnostics,
-                self.documents.get(&path).map(|document| document.version),
-            );
-            if before.remove(&path).as_ref() != Some(&params) {
-                _ = self.outbox.send(Outgoing::Diagnostics(params.clone()));
-            }
-            self.published.insert(path, params);
-        }
-        for gone in before.into_values() {
-            _ = self.outbox.send(Outgoing::Diagnostics(PublishDiagnosticsParams::new(gone.uri, Vec::new(), None)));
-        }
-    }
-
-    pub fn hover(&mut self, uri: &Uri, position: Position) -> Result<Option<Hover>, Failure> {
-        self.compiler.reload();
-        let path = self.path_of(uri);
-        // What is wrong with the settings or the file is already a diagnostic.
-        let (Ok(Configuration { options, .. }), Some(text)) = (self.configure(&path), self.compiler.text(&path)) else {
-            return Ok(None);
-        };
-        let rope = Rope::from_str(&text);
-        let offset = rope.char_to_byte(convert::char_index(&rope, position)) as u32;
-        let found = self.compiler.functions_at(&path, &options, offset, hover::MAX_FUNCTIONS).ok().flatten();
-        Ok(found.map(|found| Hover {
-            contents: HoverContents::Markup(MarkupContent {
-                kind: MarkupKind::Markdown,
-                value: hover::markdown(&found, options.arch),
-            }),
-            range: Some(convert::range(&mut Sources::new(&self.compiler), &found.name)),
-        }))
-    }
-
-    fn module(&mut self, path: &Path, configuration: &Configuration) -> Result<Module, Failure> {
-        self.compiler.reload();
-        let outcome = backend::build(&mut self.compiler, path, configuration, None)?;
-        if let Some(module) = outcome.module {
-            return Ok(module);
-        }
-        let first = outcome.diagnostics.iter().find(|diagnostic| diagnostic.blocks_output()).map(|first| {
-            let line = Sources::new(&self.compiler).point(&first.at.path, first.at.start).line + 1;
-            format!("{}:{line}: {}", first.at.path.display(), first.message)
-        });
-        let reasons: Vec<String> = first.into_iter().chain(outcome.remark).chain([outcome.vendor_messages]).collect();
-        Err(format!("there is no PTX: {}", reasons.join("\n").trim_end()).into())
-    }
-
-    pub fn ptx(&mut self, uri: &Uri) -> Result<Value, Failure> {
-        let path = self.path_of(uri);
-        let module = self.module(&path, &self.configure(&path)?)?;
-        let mut sources = Sources::new(&self.compiler);
-        let map = module.map.iter().filter_map(|(lines, span)| {
-            let Location { uri, range } = self.location(&mut sources, span)?;
-            Some(json!({"startLine": lines.start, "endLine": lines.end, "uri": uri, "range": range}))
-        });
-        Ok(json!({"text": module.text, "compiler": module.compiler, "map": map.collect::<Vec<_>>()}))
-    }
-
-    pub fn emit(&mut self, uri: &Uri) -> Result<Value, Failure> {
-        let path = convert::file_path(uri).ok_or("save the document first, so that its PTX has a place beside it")?;
-        let configuration = self.configure(&path)?;
-        let module = self.module(&path, &configuration)?;
-        let destination = path.with_file_name(module_name(&path));
-        write_module(&destination, &module.text, &self.compiler.inputs(&path, &configuration.options)?)?;
-        self.show(MessageType::INFO, format!("{} wrote {}", module.compiler, destination.display()));
-        Ok(json!({"path": destination.to_string_lossy()}))
     }
 }

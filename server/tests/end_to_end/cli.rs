@@ -163,12 +163,9 @@ fn unsupported_code_passes_check_but_writes_no_module() {
 #[test]
 fn nvcc_stands_in_only_for_unsupported_code() {
     let project = Project::new(&[("lib.cu", UNSUPPORTED), ("bad.cu", BROKEN), ("good.cu", FILL)]);
-    // A stand-in that writes its arguments to the last of them. A child copies it, since a file that this process had
-    // open for writing could not be run while another test forks.
-    project.write("script", "#!/bin/sh\nfor last; do :; done\necho \"// release 99.0, V99.0.1\n// $*\" > \"$last\"\n");
-    std::fs::create_dir(project.path("bin")).unwrap();
-    let mut install = std::process::Command::new("install");
-    assert!(install.arg(project.path("script")).arg(project.path("bin/nvcc")).status().unwrap().success());
+    // A stand-in that writes its arguments to the last of them.
+    project
+        .install("bin/nvcc", "#!/bin/sh\nfor last; do :; done\necho \"// release 99.0, V99.0.1\n// $*\" > \"$last\"\n");
 
     project.run("build lib.cu --arch sm_89 -DN=4").expect_message(0, "so nvcc 99.0.1 was used");
     let passed = project.read("lib.ptx").unwrap();

@@ -55,6 +55,15 @@ impl Project {
         std::fs::write(self.path(name), contents).unwrap();
     }
 
+    /// A child copies the script, since a file that this process had open for writing could not be run while another test
+    /// forks.
+    #[cfg(unix)]
+    pub fn install(&self, name: &str, script: &str) {
+        let draft = format!("{name}.draft");
+        self.write(&draft, script);
+        assert!(Command::new("install").arg(self.path(&draft)).arg(self.path(name)).status().unwrap().success());
+    }
+
     pub fn read(&self, name: &str) -> Option<String> {
         std::fs::read_to_string(self.path(name)).ok()
     }
@@ -63,7 +72,10 @@ impl Project {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ptxlens"));
         command.args(arguments.split_whitespace()).current_dir(self.path("")).env("PATH", self.path("bin"));
-        command.env_remove("CUDA_HOME").env_remove("CUDA_PATH").env("NO_COLOR", "1");
+        for variable in ["CUDA_HOME", "CUDA_PATH", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX"] {
+            command.env_remove(variable);
+        }
+        command.env("HOME", self.path("home")).env("NO_COLOR", "1");
         command
     }
 

@@ -59,6 +59,12 @@ impl Snapshot {
         })
     }
 
+    /// The definition of the function or template, or the macro use that makes one, that holds byte `offset`.
+    pub fn definition_around(&self, unit: &Compilation, path: &Path, offset: u32) -> Result<Option<Span>, Error> {
+        self.db
+            .request(&unit.path, &unit.options, |db, unit| language::of(db, unit).extent_around(db, unit, path, offset))
+    }
+
     /// One for each of `functions`. Errors in other functions do not matter.
     pub fn listings(&self, unit: &Compilation, functions: &[DeviceFunction]) -> Result<Vec<FunctionListing>, Error> {
         self.db.request(&unit.path, &unit.options, |db, unit| {

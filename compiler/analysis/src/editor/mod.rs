@@ -13,9 +13,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::database::Database;
 use crate::{Build, Compiler, Error, Options, Report, Span, language, requests};
 
-pub use crate::disk::Stamp;
+pub use crate::disk::{Stamp, read_text};
 pub use functions::{DeviceFunction, FunctionListing};
-pub use ptxlens_isa::targets;
+pub use ptxlens_isa::{Tally, declared_variable, targets};
 
 /// A file that is compiled, and how. The files that it includes are asked about through it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

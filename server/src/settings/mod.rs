@@ -1,19 +1,26 @@
-//! Settings, from flags, the editor or `ptxlens.toml`, and the options that they add up to.
+//! Settings, from flags, the editor, `ptxlens.toml` or `compile_commands.json`, and the options that they add up to.
+
+mod command_line;
+mod compile_commands;
+#[cfg(test)]
+mod schema;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use ptxlens_analysis::{
-    Arch, HostAbi, Levels, MacroFlag, Options, PtxVersion, Severity, normalise, parse_arch, parse_version,
+    Arch, HostAbi, Levels, MacroFlag, Options, PtxVersion, Severity, editor, normalise, parse_arch, parse_version,
 };
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::Failure;
 
-const PROJECT_FILE: &str = "ptxlens.toml";
+pub use compile_commands::FILE_NAME as COMMANDS_FILE;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, ValueEnum)]
+pub const PROJECT_FILE: &str = "ptxlens.toml";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Backend {
     /// The native compiler, or nvcc for code that it does not support
@@ -55,6 +62,7 @@ pub struct Settings {
     pub rdc: Option<bool>,
     pub lineinfo: Option<bool>,
     pub backend: Option<Backend>,
+    pub compile_commands: Option<PathBuf>,
     #[serde(deserialize_with = "levels")]
     pub levels: Levels,
 }
@@ -104,46 +112,87 @@ pub fn parse_standard(text: &str) -> Result<u8, String> {
     year.ok_or_else(|| format!("`{text}` is not one of c++11, c++14, c++17 and c++20"))
 }
 
+/// Where a setting came from, weakest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    Default,
+    #[serde(rename = "compile_commands.json")]
+    CompileCommands,
+    #[serde(rename = "ptxlens.toml")]
+    ProjectFile,
+    Flags,
+    Editor,
+}
+
 /// How one file is compiled.
+#[derive(Clone)]
 pub struct Configuration {
     pub options: Options,
     pub backend: Backend,
-    /// Whether the architecture is the user's choice, and not the default.
-    pub has_arch: bool,
+    pub arch_source: Source,
+    /// Whether the project itself says where included files are.
+    pub has_include_dirs: bool,
+    /// What could not be taken over from the project's build.
+    pub warnings: Vec<String>,
+}
+
+/// The nearest `ptxlens.toml` above `source`.
+pub fn project_file(source: &Path) -> Option<PathBuf> {
+    source.ancestors().skip(1).map(|folder| folder.join(PROJECT_FILE)).find(|path| path.is_file())
+}
+
+/// The one name of a file that several paths lead to.
+pub fn identity(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| normalise(path))
+}
+
+fn read_text(path: &Path) -> Result<String, Failure> {
+    Ok(editor::read_text(path).map_err(|reason| format!("cannot read {}: {reason}", path.display()))?.as_ref().into())
 }
 
 impl Settings {
-    /// Makes the include folders relative to `folder`.
+    /// Makes the paths relative to `folder`.
     pub fn based_in(mut self, folder: &Path) -> Self {
-        self.include.iter_mut().for_each(|dir| *dir = folder.join(&dir));
+        self.include.iter_mut().chain(&mut self.compile_commands).for_each(|path| *path = folder.join(&path));
         self
     }
 
-    /// The defaults, under the nearest project file to `source`, under each of `layers` in turn.
-    pub fn configure(source: &Path, layers: &[&Self]) -> Result<Configuration, Failure> {
+    /// The defaults, under the source's compile command, under its project file, under each of `layers` in turn.
+    pub fn configure(source: &Path, layers: &[(Source, &Self)]) -> Result<Configuration, Failure> {
+        let source = normalise(source);
+        let project = Self::of_project(&source)?;
+        let layers = [&[(Source::ProjectFile, &project)], layers].concat();
+        let mut warnings = Vec::new();
+        let database = layers.iter().rev().find_map(|(_, layer)| layer.compile_commands.as_deref());
+        let command = compile_commands::flags_of(&source, database, &mut warnings)?;
+        let has_include_dirs = command.is_some() || !project.include.is_empty();
+        let command = command.unwrap_or_default();
+        warnings.extend(command.warnings);
         let mut options = Options::default();
         options.host_abi = native_host_abi();
-        let mut configuration = Configuration { options, backend: Backend::default(), has_arch: false };
-        Self::of_project(source)?.apply(&mut configuration);
-        layers.iter().for_each(|layer| layer.apply(&mut configuration));
+        let mut configuration = Configuration {
+            options,
+            backend: Backend::default(),
+            arch_source: Source::Default,
+            has_include_dirs,
+            warnings,
+        };
+        command.settings.apply(Source::CompileCommands, &mut configuration);
+        layers.iter().for_each(|(source, layer)| layer.apply(*source, &mut configuration));
         Ok(configuration)
     }
 
     fn of_project(source: &Path) -> Result<Self, Failure> {
-        let source = normalise(source);
-        let Some(folder) = source.ancestors().skip(1).find(|folder| folder.join(PROJECT_FILE).is_file()) else {
-            return Ok(Self::default());
-        };
-        let path = folder.join(PROJECT_FILE);
-        let text =
-            std::fs::read_to_string(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-        let settings: Self = toml::from_str(&text).map_err(|error| format!("in {}: {error}", path.display()))?;
-        Ok(settings.based_in(folder))
+        let Some(path) = project_file(source) else { return Ok(Self::default()) };
+        let settings: Self =
+            toml::from_str(&read_text(&path)?).map_err(|error| format!("in {}: {error}", path.display()))?;
+        Ok(settings.based_in(path.parent().unwrap_or(&path)))
     }
 
-    fn apply(&self, configuration: &mut Configuration) {
+    fn apply(&self, source: Source, configuration: &mut Configuration) {
         configuration.backend = self.backend.unwrap_or(configuration.backend);
-        configuration.has_arch |= self.arch.is_some();
+        configuration.arch_source = self.arch.map_or(configuration.arch_source, |_| source);
         let options = &mut configuration.options;
         options.arch = self.arch.unwrap_or(options.arch);
         options.ptx_version = self.ptx_version.or(options.ptx_version);

@@ -1,0 +1,50 @@
+//! What the client says that it can do.
+
+use serde_json::Value;
+use tower_lsp_server::ls_types::InitializeParams;
+
+use super::convert::Encoding;
+
+/// The client's capabilities, as it sent them.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Abilities {
+    capabilities: Value,
+    name: String,
+}
+
+impl Abilities {
+    pub fn of(params: &InitializeParams) -> Self {
+        Self {
+            capabilities: serde_json::to_value(&params.capabilities).unwrap_or_default(),
+            name: params.client_info.as_ref().map(|client| client.name.clone()).unwrap_or_default(),
+        }
+    }
+
+    /// Whether the capability at a JSON pointer such as `/window/workDoneProgress` is there, and is not `false`.
+    pub fn has(&self, pointer: &str) -> bool {
+        self.capabilities.pointer(pointer).is_some_and(|value| !matches!(value, Value::Null | Value::Bool(false)))
+    }
+
+    pub fn encoding(&self) -> Encoding {
+        let offered = self.capabilities.pointer("/general/positionEncodings").and_then(Value::as_array);
+        if offered.is_some_and(|offered| offered.contains(&"utf-8".into())) { Encoding::Utf8 } else { Encoding::Utf16 }
+    }
+
+    /// It has the commands and knows the notifications of our own plug-ins.
+    pub fn is_plug_in(&self) -> bool {
+        self.has("/experimental/ptxlens")
+    }
+
+    pub fn watches_files(&self) -> bool {
+        self.has("/workspace/didChangeWatchedFiles/dynamicRegistration")
+    }
+
+    pub fn refreshes_diagnostics(&self) -> bool {
+        self.has("/workspace/diagnostics/refreshSupport")
+    }
+
+    /// Neovim 0.11 would pull, but cannot be told that an edit to a header has changed another file's diagnostics.
+    pub fn is_offered_pull(&self) -> bool {
+        !self.is_plug_in() && (self.name != "Neovim" || self.refreshes_diagnostics())
+    }
+}

@@ -1,0 +1,134 @@
+//! Hands each message to the session, or to the feature that answers it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ptxlens_analysis::editor::Urgency::{Background, Urgent};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tower_lsp_server::LanguageServer;
+use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::ls_types::*;
+
+use super::abilities::Abilities;
+use super::capabilities::capabilities;
+use super::diagnostics::{self, SET_TARGET_COMMAND};
+use super::ptx::{self, EMIT_COMMAND};
+use super::session::Session;
+use super::worker::Worker;
+use super::{hover, status};
+
+pub(super) struct Handlers {
+    pub worker: Worker,
+    pub was_shut_down: Arc<AtomicBool>,
+}
+
+impl Handlers {
+    pub async fn ptx(&self, params: ptx::PreviewParams) -> Result<Value> {
+        self.worker.ask(Background, move |query| ptx::preview(query, &params)).await
+    }
+
+    pub async fn renumber(&self, params: ptx::RenumberParams) -> Result<Value> {
+        tokio::task::spawn_blocking(move || ptx::renumber(&params)).await.map_err(|_| Error::internal_error())
+    }
+
+    pub async fn status(&self, params: status::Params) -> Result<Value> {
+        self.worker.ask(Urgent, move |query| status::status(query, &params)).await
+    }
+}
+
+fn argument<T: DeserializeOwned>(params: &ExecuteCommandParams, index: usize, what: &str) -> Result<T> {
+    let argument = params.arguments.get(index).and_then(|argument| T::deserialize(argument).ok());
+    argument.ok_or_else(|| Error::invalid_params(format!("`{}` takes {what}", params.command)))
+}
+
+impl LanguageServer for Handlers {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let client = Abilities::of(&params);
+        let capabilities = capabilities(&client);
+        #[expect(deprecated, reason = "some clients send only the root")]
+        let folders: Vec<Uri> =
+            params.workspace_folders.into_iter().flatten().map(|folder| folder.uri).chain(params.root_uri).collect();
+        let options = params.initialization_options.unwrap_or_default();
+        self.worker.tell(move |session| session.initialize(client, &folders, options));
+        let server_info = Some(ServerInfo { name: "ptxlens".into(), version: Some(env!("CARGO_PKG_VERSION").into()) });
+        Ok(InitializeResult { capabilities, server_info, ..Default::default() })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        self.worker.tell(Session::greet);
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        self.was_shut_down.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.worker.tell(move |session| session.open(&params.text_document));
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.worker.tell(move |session| session.change(&params));
+    }
+
+    async fn did_save(&self, _: DidSaveTextDocumentParams) {
+        self.worker.tell(Session::save);
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.worker.tell(move |session| session.close(&params.text_document.uri));
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        self.worker.tell(move |session| session.files_changed(&params.changes));
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        self.worker.tell(move |session| session.configure(params.settings));
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        self.worker.tell(move |session| session.change_folders(&params.event));
+    }
+
+    async fn diagnostic(&self, params: DocumentDiagnosticParams) -> Result<DocumentDiagnosticReportResult> {
+        self.worker.tell(Session::note_pull);
+        self.worker.ask(Background, move |query| Ok(diagnostics::pull(query, &params.text_document.uri))).await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        let uri = params.text_document.uri.clone();
+        self.worker
+            .ask_about(uri, Background, move |query, subject| diagnostics::actions(query, subject, &params))
+            .await
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.worker
+            .ask_about(text_document.uri, Urgent, move |query, subject| hover::hover(query, subject, position))
+            .await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.worker.ask_about(params.text_document.uri, Background, ptx::lenses).await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let uri = || argument::<Uri>(&params, 0, "a document's URI");
+        match params.command.as_str() {
+            EMIT_COMMAND => {
+                let uri = uri()?;
+                self.worker.ask(Background, move |query| ptx::emit(query, &uri).map(Some)).await
+            }
+            SET_TARGET_COMMAND => {
+                let (uri, target) = (uri()?, argument::<String>(&params, 1, "a target after the URI")?);
+                let written = self.worker.ask(Urgent, move |query| diagnostics::set_target(query, &uri, &target)).await;
+                self.worker.tell(Session::project_changed);
+                written.map(Some)
+            }
+            other => Err(Error::invalid_params(format!("there is no command `{other}`"))),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! The command that writes a document's module, as `ptxlens build` does.
+
+use serde_json::{Value, json};
+use tower_lsp_server::ls_types::{MessageType, Uri};
+
+use crate::Failure;
+use crate::lsp::convert;
+use crate::lsp::jobs::key_of;
+use crate::lsp::query::Query;
+use crate::lsp::workspace::Subject;
+use crate::output::{module_name, write_module};
+use crate::vendor::{Tool, nvcc};
+
+pub const EMIT_COMMAND: &str = "ptxlens.emitPtx";
+
+pub fn emit(query: &Query, uri: &Uri) -> Result<Value, Failure> {
+    let path = convert::file_path(uri).ok_or("save the document first, so that its PTX has a place beside it")?;
+    let subject = query.subject_alone(&path)?;
+    let (compiler, text) = match query.uses_vendor(&subject)? {
+        true => vendor_module(query, &subject)?,
+        false => query.module(&subject).map(|module| (module.compiler, module.text))?,
+    };
+    let destination = path.with_file_name(module_name(&path));
+    write_module(&destination, &text, &query.compiler.inputs(&subject.unit)?)?;
+    let flags: String = subject.found_folders.iter().map(|folder| format!(" -I {}", folder.display())).collect();
+    let with = if flags.is_empty() { flags } else { format!(", with{flags}") };
+    query.state.outbox.show(MessageType::INFO, format!("{compiler} wrote {}{with}", destination.display()));
+    Ok(json!({"path": destination.to_string_lossy()}))
+}
+
+/// Not the preview's, since nvcc's line information and the path that it reads from both leave marks in the module.
+fn vendor_module(query: &Query, subject: &Subject) -> Result<(String, String), Failure> {
+    let (program, inputs, unit) = (query.tool(Tool::Nvcc)?, query.vendor_inputs(subject)?, subject.unit.clone());
+    if !inputs.are_saved {
+        let name = query.state.name_of(&unit.path);
+        return Err(format!(
+            "nvcc writes only what is saved, and {name} or a file that it includes has unsaved changes"
+        )
+        .into());
+    }
+    let job = query.job(subject, Tool::Nvcc, key_of(&(&program, &unit, &inputs.files)))?;
+    let work = move |leash: &_| nvcc::compile(&program, &unit.path, &unit.options, leash)?.into_result();
+    Ok(query.state.jobs.result(job, &query.state.outbox, work)?.as_ref().clone())
+}

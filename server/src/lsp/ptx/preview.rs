@@ -1,0 +1,135 @@
+//! The request `ptxlens/ptx`: a module or some of its functions, as PTX or SASS, with a map to the source.
+
+use std::collections::HashMap;
+
+use ptxlens_analysis::Span;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tower_lsp_server::ls_types::{Location, Position, TextDocumentIdentifier};
+
+use super::functions::{self, Compiled};
+use super::module::{Code, LineMap};
+use crate::Failure;
+use crate::lsp::jobs::key_of;
+use crate::lsp::query::Query;
+use crate::lsp::workspace::Subject;
+use crate::vendor::ptxas::Assembly;
+use crate::vendor::{Tool, sass};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PreviewParams {
+    text_document: TextDocumentIdentifier,
+    position: Option<Position>,
+    view: Option<View>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum View {
+    Ptx,
+    Sass,
+}
+
+pub fn preview(query: &Query, params: &PreviewParams) -> Result<Value, Failure> {
+    let (subject, is_sass) = (query.subject(&params.text_document.uri)?, params.view == Some(View::Sass));
+    let Some(position) = params.position else {
+        let code = if is_sass { machine_code(query, &subject, Vec::new())? } else { query.module(&subject)? };
+        return Ok(to_json(query, &subject, code));
+    };
+    let Some((extent, mut compiled)) = functions_around(query, &subject, position)? else { return Ok(Value::Null) };
+    compiled.retain(|function| function.is_kernel || !is_sass);
+    if compiled.is_empty() {
+        return Ok(Value::Null);
+    }
+    let names: Vec<String> = compiled.iter().map(|function| function.name.clone()).collect();
+    let code = match is_sass {
+        true => machine_code(query, &subject, compiled.into_iter().map(|kernel| kernel.link_name).collect())?,
+        false => joined(compiled)?,
+    };
+    let mut answer = to_json(query, &subject, code);
+    (answer["functions"], answer["range"]) = (json!(names), json!(query.range(&extent)));
+    Ok(answer)
+}
+
+fn functions_around(
+    query: &Query,
+    subject: &Subject,
+    position: Position,
+) -> Result<Option<(Span, Vec<Compiled>)>, Failure> {
+    let offset = query.offset(&subject.path, position);
+    let Some(extent) = query.compiler.definition_around(&subject.unit, &subject.path, offset)? else { return Ok(None) };
+    let mut found = query.compiler.functions_in(&subject.unit, &subject.path)?;
+    found.retain(|function| function.extent.as_ref() == Some(&extent));
+    let mut compiled = functions::native(query, subject, &found)?;
+    if functions::needs_vendor(query, subject, &compiled)? {
+        let module = query.vendor_module(subject)?;
+        let matches = functions::vendor_matches(query, &module, &found, Some(&extent));
+        // What nvcc has inlined, only the native compiler can show by itself.
+        if !matches.is_empty() {
+            compiled = functions::vendor(query, &module, &matches);
+        }
+    }
+    Ok(Some((extent, compiled)))
+}
+
+fn joined(functions: Vec<Compiled>) -> Result<Code, Failure> {
+    let (mut all, mut lines) = (Code::default(), 0);
+    for function in functions {
+        let (code, _) = function.outcome.map_err(|refusal| refusal.failure)?;
+        let mut heading = if all.text.is_empty() { String::new() } else { "\n".into() };
+        if function.name != function.link_name {
+            heading += &format!("// {}\n", function.name.replace(['\n', '\r'], " "));
+        }
+        lines += heading.matches('\n').count() as u32;
+        let moved = |map: LineMap| map.into_iter().map(move |(run, span)| (lines + run.start..lines + run.end, span));
+        all.map.extend(moved(code.map));
+        all.calls.extend(moved(code.calls));
+        lines += code.text.lines().count() as u32;
+        all.text.extend([heading, code.text]);
+        all.compiler = code.compiler;
+    }
+    Ok(all)
+}
+
+/// Of `kernels`, or of the whole module if there are none.
+fn machine_code(query: &Query, subject: &Subject, kernels: Vec<String>) -> Result<Code, Failure> {
+    let no_sass = |missing| format!("there is no SASS: {missing}");
+    let (ptxas, nvdisasm) = (query.tool(Tool::Ptxas).map_err(no_sass)?, query.tool(Tool::Nvdisasm).map_err(no_sass)?);
+    let (module, options) = (query.module(subject)?, &subject.unit.options);
+    let assembly = Assembly { ptx: module.text, arch: options.arch, is_relocatable: options.relocatable, kernels };
+    let job = query.job(subject, Tool::Ptxas, key_of(&(&ptxas, &nvdisasm, &assembly)))?;
+    let work = move |leash: &_| sass::disassemble(&assembly, &ptxas, &nvdisasm, leash);
+    let sass = query.state.jobs.result(job, &query.state.outbox, work)?;
+    let mut made_from: HashMap<u32, Vec<u32>> = HashMap::new();
+    sass.origins.iter().for_each(|&(line, ptx_line)| made_from.entry(ptx_line).or_default().push(line));
+    let through = |map: LineMap| {
+        let mut runs = LineMap::new();
+        for (ptx_lines, span) in map {
+            let mut lines: Vec<u32> = ptx_lines.filter_map(|line| made_from.get(&line)).flatten().copied().collect();
+            lines.sort_unstable();
+            runs.extend(
+                lines.chunk_by(|a, b| a + 1 == *b).map(|run| (run[0]..run[0] + run.len() as u32, span.clone())),
+            );
+        }
+        runs.sort_by_key(|(run, _)| run.start);
+        runs
+    };
+    let compiler = format!("{}, {}", module.compiler, sass.assembler);
+    Ok(Code { text: sass.text.clone(), compiler, map: through(module.map), calls: through(module.calls) })
+}
+
+fn to_json(query: &Query, subject: &Subject, code: Code) -> Value {
+    let mut locations: HashMap<&Span, Option<Location>> = HashMap::new();
+    // Other clients may count on entries that do not overlap.
+    let calls = code.calls.iter().filter(|_| query.state.client.is_plug_in());
+    let map = code.map.iter().chain(calls).filter_map(|(lines, span)| {
+        let Location { uri, range } = locations.entry(span).or_insert_with(|| query.location(span)).as_ref()?;
+        Some(json!({"startLine": lines.start, "endLine": lines.end, "uri": uri, "range": range}))
+    });
+    let map = Value::Array(map.collect());
+    let mut answer =
+        json!({"text": code.text, "compiler": code.compiler, "target": subject.unit.options.arch.to_string()});
+    answer["map"] = map;
+    answer
+}

@@ -1,0 +1,54 @@
+//! Lists the workspace's sources.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::lock;
+use crate::lsp::query::Query;
+
+/// An editor may be started in a home folder.
+const MAX_ENTRIES: usize = 200_000;
+const ENDINGS: [&str; 11] = ["cu", "cuh", "h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "def", "ptx"];
+/// What is installed there is no part of the project.
+const PACKAGE_FOLDERS: [&str; 3] = ["node_modules", "site-packages", "dist-packages"];
+
+fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|found| endings.iter().any(|ending| found.eq_ignore_ascii_case(ending)))
+}
+
+/// Whether it is compiled by itself, and not as part of another file.
+pub(super) fn is_unit(path: &Path) -> bool {
+    has_ending(path, &["cu", "ptx"])
+}
+
+impl Query {
+    /// The sources and headers of every folder, of the project that holds `near`, and those that are open, in order. Hidden
+    /// files and those that git ignores are left out.
+    pub fn workspace_files(&self, near: Option<&Path>) -> Vec<PathBuf> {
+        let workspace = &self.state.workspace;
+        let mut files: Vec<PathBuf> = self.state.documents.keys().cloned().collect();
+        for root in workspace.folders.iter().cloned().chain(near.map(|path| workspace.root_of(path))) {
+            let known = lock(&workspace.files).get(&root).cloned();
+            let listed = known.unwrap_or_else(|| self.list(&root));
+            files.extend(listed.iter().cloned());
+            lock(&workspace.files).insert(root, listed);
+        }
+        files.sort_unstable();
+        files.dedup();
+        files
+    }
+
+    fn list(&self, root: &Path) -> Arc<[PathBuf]> {
+        let _progress = self.state.outbox.progress("Listing the workspace".into());
+        let mut walk = ignore::WalkBuilder::new(root);
+        walk.require_git(false).parents(false).sort_by_file_name(Ord::cmp);
+        walk.filter_entry(|entry| !PACKAGE_FOLDERS.iter().any(|&name| entry.file_name() == name));
+        let entries = walk.build().take(MAX_ENTRIES).flatten().inspect(|_| self.compiler.unwind_if_interrupted());
+        entries.map(ignore::DirEntry::into_path).filter(|path| has_ending(path, &ENDINGS) && path.is_file()).collect()
+    }
+}
+
+/// How many leading components two paths share.
+pub(super) fn nearness(a: &Path, b: &Path) -> usize {
+    a.components().zip(b.components()).take_while(|(a, b)| a == b).count()
+}

@@ -1,0 +1,131 @@
+//! Decides how a document is compiled: in which unit, and with which include folders if the project names none.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use ptxlens_analysis::editor::Compilation;
+use tower_lsp_server::ls_types::Uri;
+
+use super::files::{is_unit, nearness};
+use crate::lsp::query::Query;
+use crate::settings::{Backend, Source};
+use crate::{Failure, lock};
+
+/// Each costs a run of the preprocessor.
+const MAX_INCLUDERS_TRIED: usize = 6;
+const MAX_SEARCH_ROUNDS: usize = 12;
+
+/// A document, and the unit that it is read in.
+pub struct Subject {
+    pub path: PathBuf,
+    /// The document itself, or a file that includes it.
+    pub unit: Compilation,
+    pub backend: Backend,
+    pub has_arch: bool,
+    /// The folders of `unit` that no setting names.
+    pub found_folders: Vec<PathBuf>,
+    /// What the user should know of how the settings came about.
+    pub warnings: Vec<String>,
+}
+
+/// What looking in the workspace for missing includes gave.
+#[derive(Clone, Default)]
+pub(super) struct Search {
+    folders: Vec<PathBuf>,
+    /// The names that are nowhere.
+    unfound: Vec<String>,
+    warnings: Vec<String>,
+}
+
+impl Query {
+    pub fn subject(&self, uri: &Uri) -> Result<Subject, Failure> {
+        self.subject_at(&self.state.path_of(uri))
+    }
+
+    pub fn subject_at(&self, path: &Path) -> Result<Subject, Failure> {
+        let includers = if is_unit(path) { Default::default() } else { self.likely_includers(path) };
+        let included = includers.iter().take(MAX_INCLUDERS_TRIED).find_map(|unit| self.subject_within(path, unit));
+        included.map_or_else(|| self.subject_alone(path), Ok)
+    }
+
+    /// `None` unless `unit` does include `path`.
+    pub fn subject_within(&self, path: &Path, unit: &Path) -> Option<Subject> {
+        let subject = Subject { path: path.into(), ..self.subject_alone(unit).ok()? };
+        self.compiler.inputs(&subject.unit).ok()?.contains(&subject.path).then_some(subject)
+    }
+
+    /// As a unit of its own, even if it is a header.
+    pub fn subject_alone(&self, path: &Path) -> Result<Subject, Failure> {
+        let configuration = self.state.configure(path)?;
+        let mut unit = Compilation { path: path.into(), options: configuration.options };
+        let search = if configuration.has_include_dirs { Search::default() } else { self.search(&unit) };
+        unit.options.include_dirs.extend(search.folders.iter().cloned());
+        Ok(Subject {
+            path: path.into(),
+            unit,
+            backend: configuration.backend,
+            has_arch: configuration.arch_source != Source::Default,
+            found_folders: search.folders,
+            warnings: [configuration.warnings, search.warnings].concat(),
+        })
+    }
+
+    /// The names that the unit does not find even in the folders of `search`, each with the file that asks for it.
+    fn missing(&self, unit: &Compilation, search: &Search) -> Vec<(String, PathBuf)> {
+        let mut unit = unit.clone();
+        unit.options.include_dirs.extend(search.folders.iter().cloned());
+        let missing = self.compiler.missing_files(&unit).unwrap_or_default().into_iter();
+        missing
+            .filter(|(name, _)| !search.unfound.contains(name))
+            .map(|(name, at)| (name, at.path.to_path_buf()))
+            .collect()
+    }
+
+    /// A header that is found may miss others, so it takes rounds.
+    fn search(&self, unit: &Compilation) -> Search {
+        let known = lock(&self.state.workspace.searches).get(unit).cloned();
+        if let Some(known) = known.filter(|known| self.missing(unit, known).is_empty()) {
+            return known;
+        }
+        let (mut search, mut files) = (Search::default(), None);
+        for round in 0..=MAX_SEARCH_ROUNDS {
+            let missing = self.missing(unit, &search);
+            if missing.is_empty() {
+                break;
+            }
+            let files = files.get_or_insert_with(|| self.workspace_files(Some(&unit.path)));
+            let (files, folders_before) =
+                (if round < MAX_SEARCH_ROUNDS { &files[..] } else { &[] }, search.folders.len());
+            for (name, asker) in missing {
+                search.look_for(name, &asker, files, folders_before);
+            }
+        }
+        lock(&self.state.workspace.searches).insert(unit.clone(), search.clone());
+        search
+    }
+}
+
+impl Search {
+    /// Takes the file that is nearest to the one that asks. The folders from `new_folders` on have not been tried yet.
+    fn look_for(&mut self, name: String, asker: &Path, files: &[PathBuf], new_folders: usize) {
+        let depth = Path::new(&name).components().count();
+        let matches = files.iter().filter(|file| file.ends_with(&name));
+        let mut folders: Vec<&Path> = matches.filter_map(|file| file.ancestors().nth(depth)).collect();
+        if folders.iter().any(|&folder| self.folders[new_folders..].iter().any(|added| added == folder)) {
+            return;
+        }
+        folders.sort_by_key(|folder| (Reverse(nearness(folder, asker)), folder.components().count()));
+        let Some(&nearest) = folders.first().filter(|&&folder| !self.folders.iter().any(|tried| tried == folder))
+        else {
+            return self.unfound.push(name);
+        };
+        if let Some(rival) = folders.get(1).filter(|rival| nearness(rival, asker) == nearness(nearest, asker)) {
+            self.warnings.push(format!(
+                "`{name}` is taken from {}, but {} has one too; set `include` in ptxlens.toml to choose",
+                nearest.display(),
+                rival.display()
+            ));
+        }
+        self.folders.push(nearest.into());
+    }
+}

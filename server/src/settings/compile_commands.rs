@@ -1,0 +1,94 @@
+//! Finds a file's entry in a `compile_commands.json`.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock, Mutex};
+
+use ptxlens_analysis::editor::Stamp;
+use ptxlens_analysis::normalise;
+use serde::Deserialize;
+
+use super::command_line::{self, Flags};
+use super::{identity, read_text};
+use crate::{Failure, lock};
+
+pub const FILE_NAME: &str = "compile_commands.json";
+/// Where, under a folder above the source, build systems put it.
+const PLACES: [&str; 6] = ["", "build/", "build/*/", "build[-_]*/", "cmake-build-*/", "out/build/*/"];
+
+#[derive(Deserialize)]
+struct Entry {
+    #[serde(default)]
+    directory: PathBuf,
+    file: PathBuf,
+    arguments: Option<Vec<String>>,
+    command: Option<String>,
+}
+
+/// The entries of each CUDA file, in order.
+type Database = HashMap<PathBuf, Vec<Entry>>;
+type Stamped = (Stamp, Arc<Database>);
+
+/// A large project's is tens of megabytes, and is asked about at each request.
+static DATABASES: LazyLock<Mutex<HashMap<PathBuf, Stamped>>> = LazyLock::new(Mutex::default);
+
+/// `chosen` is the database or its folder. With none, the nearest that has the source is used, and the faults of any that
+/// cannot be read go to `warnings`.
+pub(super) fn flags_of(
+    source: &Path,
+    chosen: Option<&Path>,
+    warnings: &mut Vec<String>,
+) -> Result<Option<Flags>, Failure> {
+    if let Some(chosen) = chosen {
+        return flags_in(&if chosen.is_dir() { chosen.join(FILE_NAME) } else { chosen.into() }, source);
+    }
+    let in_folder = |folder: &Path| {
+        let folder = glob::Pattern::escape(&folder.join("").to_string_lossy());
+        PLACES.map(|place| glob::glob(&format!("{folder}{place}{FILE_NAME}"))).into_iter().flatten().flatten().flatten()
+    };
+    for folder in source.ancestors().skip(1) {
+        for database in in_folder(folder) {
+            match flags_in(&database, source) {
+                Ok(None) => {}
+                Err(failure) => warnings.push(format!("{failure}; it is ignored")),
+                found => return found,
+            }
+        }
+        if folder.join(".git").exists() {
+            break;
+        }
+    }
+    Ok(None)
+}
+
+fn flags_in(path: &Path, source: &Path) -> Result<Option<Flags>, Failure> {
+    let database = load(path)?;
+    for entry in database.get(&identity(source)).into_iter().flatten() {
+        let flags = match (&entry.arguments, &entry.command) {
+            (Some(arguments), _) => Ok(arguments.clone()),
+            (None, command) => command_line::split(command.as_deref().unwrap_or_default()),
+        };
+        let flags = flags.and_then(|arguments| command_line::read(arguments, &entry.directory));
+        if let Some(flags) = flags.map_err(|error| format!("in {}: {error}", path.display()))? {
+            return Ok(Some(flags));
+        }
+    }
+    Ok(None)
+}
+
+fn load(path: &Path) -> Result<Arc<Database>, Failure> {
+    let stamp = Stamp::of(path);
+    if let Some((_, database)) = lock(&DATABASES).get(path).filter(|known| Some(known.0) == stamp) {
+        return Ok(database.clone());
+    }
+    let entries: Vec<Entry> =
+        serde_json::from_str(&read_text(path)?).map_err(|error| format!("in {}: {error}", path.display()))?;
+    let mut database = Database::new();
+    for mut entry in entries {
+        entry.directory = normalise(&path.with_file_name("").join(&entry.directory));
+        database.entry(identity(&entry.directory.join(&entry.file))).or_default().push(entry);
+    }
+    let database = Arc::new(database);
+    lock(&DATABASES).extend(stamp.map(|stamp| (path.into(), (stamp, database.clone()))));
+    Ok(database)
+}

@@ -1,0 +1,11 @@
+//! The language server, over a real connection to the binary.
+
+mod basics;
+mod burst;
+mod editor;
+mod fixes;
+mod preview;
+mod projects;
+mod protocol;
+#[cfg(unix)]
+mod tools;

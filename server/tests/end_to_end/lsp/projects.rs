@@ -1,0 +1,143 @@
+//! Headers, missing includes, `compile_commands.json` and several folders.
+
+use serde_json::{Value, json};
+
+use super::editor::{Editor, range, strings};
+use crate::project::Project;
+
+const HEADER: &str = "template <class T> __device__ T scale(T x) { return x * FACTOR; }\n";
+const USER: &str = "#define FACTOR 21\n#include \"all.cuh\"\n__global__ void k(int* p) { *p = scale(*p); }\n";
+const USES_N: &str = "#include <lib/n.h>\n__global__ void k(int* p) { *p = N; }\n";
+
+fn with_header() -> Editor {
+    let idle = "#define FACTOR 2\n#include \"scale.cuh\"\n";
+    let files = [("scale.cuh", HEADER), ("all.cuh", "#include \"scale.cuh\"\n"), ("a.cu", idle), ("k.cu", USER)];
+    Editor::start(&files, Value::Null)
+}
+
+#[test]
+fn a_header_is_read_in_a_file_that_includes_it() {
+    let mut editor = with_header();
+    editor.open_saved("scale.cuh");
+    assert_eq!(editor.diagnostics("scale.cuh", Some(1)), json!([]));
+    assert_eq!(editor.ask("ptxlens/status", "scale.cuh", json!({})).unwrap()["unit"], editor.uri("a.cu"));
+    let hover = editor.hover("scale.cuh", 0, 33).unwrap();
+    assert!(hover.contains("`scale<int>`") && hover.contains("in `k.cu`") && hover.contains(", 21;"), "{hover}");
+}
+
+#[test]
+fn editing_a_header_updates_an_open_includer() {
+    let mut editor = with_header();
+    editor.open_saved("k.cu");
+    editor.open_saved("scale.cuh");
+    editor.edit("scale.cuh", 2, 0, [53, 53], ".y");
+    let found = editor.diagnostics("scale.cuh", Some(2));
+    assert_eq!(strings(&found, "/relatedInformation/1/location/uri"), [editor.uri("k.cu")], "{found}");
+    editor.edit("scale.cuh", 3, 0, [53, 55], " * 2");
+    assert_eq!(editor.diagnostics("scale.cuh", Some(3)), json!([]));
+    assert_eq!(editor.ptx_text("scale.cuh"), editor.ptx_text("k.cu"));
+
+    editor.edit("scale.cuh", 4, 0, [32, 37], "other");
+    let uri = editor.uri("k.cu");
+    let found = editor.wait_for(|params| params["uri"] == uri && params["diagnostics"] != json!([]));
+    assert_eq!(found["diagnostics"][0]["range"], range(2, [33, 42]));
+}
+
+#[test]
+fn a_missing_include_is_looked_for_in_the_workspace() {
+    let files = [
+        ("a/src/k.cu", USES_N),
+        ("a/include é/lib/n.h", "#include \"m.h\"\n#define N M + 1\n"),
+        ("shared/m.h", "#define M 40\n"),
+        ("b/lib/n.h", "#error too far\n"),
+        ("a/src/ignored/lib/n.h", "#error ignored\n"),
+        (".gitignore", "ignored\n"),
+    ];
+    let mut editor = Editor::start(&files, Value::Null);
+    editor.open_saved("a/src/k.cu");
+    assert_eq!(editor.diagnostics("a/src/k.cu", Some(1)), json!([]));
+    assert!(editor.ptx_text("a/src/k.cu").contains(", 41;"));
+
+    editor.project.write("a/rival/lib/n.h", "#define N 5\n");
+    editor.notify(
+        "workspace/didChangeWatchedFiles",
+        json!({"changes": [{"uri": editor.uri("a/rival/lib/n.h"), "type": 1}]}),
+    );
+    let found = editor.diagnostics("a/src/k.cu", Some(1));
+    assert!(found[0]["message"].as_str().unwrap().contains("rival has one too"), "{found}");
+}
+
+#[test]
+fn compile_commands_give_the_flags_to_the_server_and_to_build() {
+    let project = Project::new(&[
+        ("src/k.cu", USES_N),
+        ("src/c.cu", USES_N),
+        ("my inc/lib/n.h", "#define N A + B\n"),
+        ("build/includes.rsp", "\u{feff}-I\"../my inc\"\r\n-DB=2\r\n"),
+    ]);
+    let nvcc =
+        "nvcc -DA=40 --options-file includes.rsp \"--generate-code=arch=compute_86,code=[sm_86]\" -c ../src/k.cu";
+    let clang = ["clang++", "-DA=5", "@includes.rsp", "--cuda-gpu-arch=sm_89", "-c", "../src/c.cu"];
+    let commands = json!([
+        {"directory": project.path("build"), "file": "../src/k.cu", "arguments": ["cicc", "-arch", "compute_52"]},
+        {"directory": project.path("build"), "file": "../src/k.cu", "command": nvcc},
+        {"directory": project.path("build"), "file": project.path("src/c.cu"), "arguments": clang},
+    ]);
+    project.write("build/compile_commands.json", format!("\u{feff}{commands}"));
+    let mut editor = Editor::start_in(project, json!({}));
+    for (name, target, value) in [("src/k.cu", "sm_86", ", 42;"), ("src/c.cu", "sm_89", ", 7;")] {
+        editor.open_saved(name);
+        let ptx = editor.ptx_text(name);
+        assert!(ptx.contains(target) && ptx.contains(value), "{ptx}");
+        assert_eq!(editor.project.run(&format!("build {name} -o -")).expect(0), ptx);
+    }
+    assert_eq!(editor.ask("ptxlens/status", "src/k.cu", json!({})).unwrap()["targetSource"], "compile_commands.json");
+    editor.project.write("ptxlens.toml", "arch = \"sm_90\"\ndefine = [\"A=1\"]\n");
+    let ptx = editor.ptx_text("src/k.cu");
+    assert!(ptx.contains("sm_90") && ptx.contains(", 3;"), "{ptx}");
+}
+
+#[test]
+fn faults_in_the_projects_files_are_named() {
+    let kernel = "__global__ void k() {}";
+    let mut editor = Editor::start(&[("k.cu", kernel), ("compile_commands.json", "[{")], Value::Null);
+    editor.open_saved("k.cu");
+    assert!(strings(&editor.diagnostics("k.cu", Some(1)), "/message")[0].contains("compile_commands.json: EOF"));
+    editor.project.run("build k.cu").expect_message(0, "it is ignored");
+
+    editor.project.write("loop.rsp", "@loop.rsp");
+    editor
+        .project
+        .write("compile_commands.json", r#"[{"directory": ".", "file": "k.cu", "command": "nvcc @loop.rsp"}]"#);
+    editor.project.run("build k.cu").expect_message(0, "loop.rsp names itself");
+
+    editor.project.write("ptxlens.toml", "arhc = \"sm_90\"\n");
+    editor.notify(
+        "workspace/didChangeWatchedFiles",
+        json!({"changes": [{"uri": editor.uri("ptxlens.toml"), "type": 1}]}),
+    );
+    assert!(strings(&editor.diagnostics("k.cu", Some(1)), "/message")[0].contains("unknown field `arhc`"));
+}
+
+#[test]
+fn each_folder_has_its_own_settings_and_more_can_be_added() {
+    let project = Project::new(&[
+        ("a/k.cu", USES_N),
+        ("a/ptxlens.toml", "arch = \"sm_75\"\n"),
+        ("b/k.cu", USES_N),
+        ("b/ptxlens.toml", "arch = \"sm_90\"\n"),
+        ("c/lib/n.h", "#define N 77\n"),
+    ]);
+    let mut editor = Editor::start_in(project, json!({"rootUri": null}));
+    let add = |editor: &mut Editor, name: &str| {
+        let event = json!({"added": [{"uri": editor.uri(name), "name": name}], "removed": []});
+        editor.notify("workspace/didChangeWorkspaceFolders", json!({"event": event}));
+    };
+    add(&mut editor, "a");
+    add(&mut editor, "b");
+    editor.open_saved("a/k.cu");
+    assert_eq!(editor.codes("a/k.cu", Some(1)), ["unsupported-library"]);
+    add(&mut editor, "c");
+    assert_eq!(editor.diagnostics("a/k.cu", Some(1)), json!([]));
+    assert!(editor.ptx_text("a/k.cu").contains("sm_75") && editor.ptx_text("b/k.cu").contains("sm_90"));
+}

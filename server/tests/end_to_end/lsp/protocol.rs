@@ -1,0 +1,86 @@
+//! What depends on the client's capabilities and settings.
+
+use serde_json::{Value, json};
+
+use super::editor::{Editor, range, strings};
+use crate::project::Project;
+
+const FAULTY: &str = "\u{feff}__global__ void k(int* p) { /*é😀*/ *p = oops; }\r\n";
+
+fn with_capabilities(files: &[(&str, &str)], capabilities: Value) -> Editor {
+    Editor::start_in(Project::new(files), json!({"capabilities": capabilities}))
+}
+
+#[test]
+fn columns_are_in_the_encoding_that_was_agreed() {
+    for (offered, chosen, start) in [(json!(["utf-16", "utf-8"]), "utf-8", 47), (json!(["utf-32"]), "utf-16", 42)] {
+        let mut editor = with_capabilities(&[], json!({"general": {"positionEncodings": offered}}));
+        assert_eq!(editor.capabilities["positionEncoding"], chosen);
+        editor.open("k.cu", FAULTY);
+        assert_eq!(editor.diagnostics("k.cu", Some(1))[0]["range"], range(0, [start, start + 4]));
+        editor.edit("k.cu", 2, 0, [start, start + 4], "99");
+        assert!(editor.ptx_text("k.cu").contains(", 99;"));
+    }
+}
+
+#[test]
+fn a_client_that_pulls_gets_each_diagnostic_once_and_is_told_when_to_pull() {
+    let capabilities =
+        json!({"textDocument": {"diagnostic": {}}, "workspace": {"diagnostics": {"refreshSupport": true}}});
+    let mut editor = with_capabilities(&[("n.h", "")], capabilities);
+    assert_eq!(editor.capabilities["diagnosticProvider"]["interFileDependencies"], true);
+    editor.open("k.cu", "#include \"n.h\"\n__global__ void k(int* p) { *p = N; }");
+    let pushed = editor.diagnostics("k.cu", Some(1));
+    assert_eq!(editor.ask("textDocument/diagnostic", "k.cu", json!({})), Ok(json!({"kind": "full", "items": pushed})));
+    assert_eq!(editor.diagnostics("k.cu", Some(1)), json!([]));
+
+    editor.open("n.h", "#define N 1\n");
+    editor.wait_for_method("workspace/diagnostic/refresh");
+    assert_eq!(editor.ask("textDocument/diagnostic", "k.cu", json!({})).unwrap()["items"], json!([]));
+}
+
+#[test]
+fn settings_change_without_a_restart() {
+    let mut editor = with_capabilities(&[], json!({"experimental": {"ptxlens": true}}));
+    editor.open("k.cu", "__global__ void k(int* p) { *p = N; }");
+    assert_eq!(editor.codes("k.cu", Some(1)), ["type-undeclared"]);
+    editor.configure(json!({"define": ["N=5"], "arch": "sm_90", "include": null}));
+    editor.wait_for_method("ptxlens/changed");
+    assert_eq!(editor.diagnostics("k.cu", Some(1)), json!([]));
+
+    editor.configure(json!({"arhc": "sm_75"}));
+    assert!(editor.wait_for_method("window/showMessage")["message"].as_str().unwrap().contains("`arhc`"));
+    for foreign in [Value::Null, json!({}), json!({"python": {"path": "x"}})] {
+        editor.notify("workspace/didChangeConfiguration", json!({"settings": foreign}));
+    }
+    let status = editor.request("ptxlens/status", json!({})).unwrap();
+    assert_eq!([&status["target"], &status["targetSource"]], ["sm_90", "editor"]);
+}
+
+#[test]
+fn watched_files_are_asked_for_and_heeded() {
+    let capabilities = json!({"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": true}}});
+    let mut editor = with_capabilities(&[("n.h", "")], capabilities);
+    let asked = editor.wait_for_method("client/registerCapability");
+    let patterns = strings(&asked["registrations"][0]["registerOptions"]["watchers"], "/globPattern");
+    assert!(patterns.contains(&"**/ptxlens.toml".into()), "{patterns:?}");
+    editor.open("k.cu", "#include \"n.h\"\n__global__ void k(int* p) { *p = N; }");
+    assert_eq!(editor.codes("k.cu", Some(1)), ["type-undeclared"]);
+    editor.project.write("n.h", "#define N 1\n");
+    editor.notify("workspace/didChangeWatchedFiles", json!({"changes": [{"uri": editor.uri("n.h"), "type": 2}]}));
+    assert_eq!(editor.diagnostics("k.cu", Some(1)), json!([]));
+}
+
+#[test]
+fn a_document_that_is_no_file_has_the_language_that_the_client_says() {
+    let mut editor = Editor::start(&[], Value::Null);
+    let text = ".version 7.0\n.target sm_80\n.entry k() { nothing; }\n";
+    let document = json!({"uri": "untitled:Untitled-2", "languageId": "ptx", "version": 1, "text": text});
+    editor.notify("textDocument/didOpen", json!({"textDocument": document}));
+    assert_eq!(editor.codes("untitled:Untitled-2", Some(1)), ["asm-unknown-instruction"]);
+    editor.notify("textDocument/didClose", json!({"textDocument": {"uri": "untitled:Untitled-2"}}));
+    assert_eq!(editor.diagnostics("untitled:Untitled-2", None), json!([]));
+
+    editor.open("file://", FAULTY);
+    assert_eq!(editor.codes("file://", Some(1)), ["type-undeclared"]);
+}
