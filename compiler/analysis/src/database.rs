@@ -1,5 +1,6 @@
 //! The salsa database: the files, and the threads that queries run on.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
@@ -126,12 +127,13 @@ impl Database {
     pub fn run<T: Send>(&self, request: impl FnOnce(&Self) -> T + Send) -> T {
         self.cancellation.unwind_if_cancelled();
         let (db, pool) = (self.clone(), if self.urgency == Urgency::Urgent { &URGENT_POOL } else { &POOL });
-        let answer = pool.install(move || request(&db));
+        // The log is written even after an interruption, since its keys mean nothing in a later revision.
+        let answer = catch_unwind(AssertUnwindSafe(|| pool.install(move || request(&db))));
         if let Some(log) = &self.log {
             let executed = std::mem::take(&mut *lock(&log.executed));
             executed.into_iter().for_each(|key| (log.sink)(&crate::queries::describe(self, key)));
         }
-        answer
+        answer.unwrap_or_else(|payload| resume_unwind(payload))
     }
 
     /// Must not be called from inside a query.

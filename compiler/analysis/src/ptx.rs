@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ptxlens_ir::{Asm, FrontEnd, Lowered, LoweredGlobal, Roots, Symbol};
+use ptxlens_ir::{Asm, EmbeddedPtx, FrontEnd, Lowered, LoweredGlobal, Roots, Symbol};
 use ptxlens_source::{Contents, Db, Finding, Location, Report, Site, Span, Unit};
 
 pub(crate) struct PtxText;
@@ -55,6 +55,20 @@ impl FrontEnd for PtxText {
 
     fn is_defined_at(&self, _: &dyn Db, _: Unit, _: Symbol, _: &Path, _: u32) -> bool {
         false
+    }
+
+    /// The line, less the head of a function whose body starts on it.
+    fn ptx_at(&self, db: &dyn Db, path: &Path, offset: u32) -> Option<EmbeddedPtx> {
+        let Contents::Text(text) = db.file(path).contents(db) else { return None };
+        let (before, after) = text.split_at_checked(offset as usize)?;
+        let mut line = before.rsplit(['\n', '\r']).next()?;
+        if line.trim_start().starts_with(['.', ')']) {
+            line = line.split_once('{').map_or(line, |(_, body)| body);
+        }
+        let target = text.lines().find_map(|line| line.trim_start().strip_prefix(".target")).unwrap_or_default();
+        let arch = target.split([' ', '\t', ',']).find_map(|name| ptxlens_isa::parse_arch(name).ok());
+        let code = [line, after.split(['\n', '\r']).next()?].concat();
+        Some(EmbeddedPtx { start: offset - line.len() as u32, code, arch })
     }
 
     fn display_name(&self, _: &dyn Db, _: Unit, symbol: Symbol) -> String {

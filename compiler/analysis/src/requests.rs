@@ -166,15 +166,24 @@ pub(crate) fn functions_at(
     Some(NamedFunctions { name, omitted: symbols.len() - functions.len(), functions })
 }
 
-pub(crate) fn build_alone(db: &Database, unit: Unit, symbol: Symbol) -> Build {
-    let roots = [Node::Function(symbol)];
-    let mut judge = Judge::new(db, unit, &roots);
-    let (mut findings, _) = examine(db, unit, &roots);
+/// What is wrong with one function and all that it needs.
+fn findings_alone(db: &Database, unit: Unit, symbol: Symbol) -> Vec<Finding> {
+    let (mut findings, _) = examine(db, unit, &[Node::Function(symbol)]);
     // A device function's asm may rely on that of its callers.
     let is_kernel =
         queries::lowered(db, Item::new(db, unit, symbol)).function.as_ref().is_some_and(|each| each.attributes.kernel);
     findings.retain(|each| is_kernel || !matches!(each.code, Code::AsmUndeclared | Code::AsmBraces | Code::AsmCarry));
-    let reports = judge.reports(Vec::new(), findings);
+    findings
+}
+
+pub(crate) fn reports_alone(db: &Database, unit: Unit, symbol: Symbol) -> Vec<Report> {
+    Judge::new(db, unit, &[Node::Function(symbol)]).reports(Vec::new(), findings_alone(db, unit, symbol))
+}
+
+pub(crate) fn build_alone(db: &Database, unit: Unit, symbol: Symbol) -> Build {
+    let roots = [Node::Function(symbol)];
+    let mut judge = Judge::new(db, unit, &roots);
+    let reports = judge.reports(Vec::new(), findings_alone(db, unit, symbol));
     let is_sound = |reports: &[Report]| !reports.iter().any(Report::blocks_output);
     let function = is_sound(&reports).then(|| queries::ptx(db, Item::new(db, unit, symbol)).as_ref()).flatten();
     let faults = function.map(|function| link::target_faults(function, unit.options(db))).unwrap_or_default();

@@ -6,6 +6,8 @@
 mod asm;
 mod flow;
 mod lift;
+mod origins;
+mod perf;
 mod ptx;
 mod size;
 mod space;
@@ -13,6 +15,8 @@ mod sync;
 mod target;
 
 pub use asm::statement::check_statement;
+pub use origins::{Cause, Provenance, provenances, with_probes};
+pub use perf::{check_doubles, check_memory, may_waste_memory};
 pub use ptx::check_module;
 pub use size::{check_constant_memory, check_shared_memory};
 pub use space::check_result;

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to ptxlens. Programs should depend on `ptxlens-analysis`.
 
+mod asm_text;
 mod host_memory;
 mod launches;
 mod lex;
@@ -18,8 +19,8 @@ mod sema;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ptxlens_ir::{Asm, FrontEnd, Lowered, LoweredGlobal, Roots, Symbol};
-use ptxlens_source::{Db, Finding, Location, Report, Site, Span, Unit};
+use ptxlens_ir::{Asm, EmbeddedPtx, FrontEnd, Lowered, LoweredGlobal, Roots, Symbol};
+use ptxlens_source::{Contents, Db, Finding, Location, Report, Site, Span, Unit};
 
 use model::Item;
 use sema::Sema;
@@ -81,6 +82,11 @@ impl FrontEnd for Cuda {
 
     fn missing_files(&self, db: &dyn Db, unit: Unit) -> Vec<(String, Span)> {
         preprocess::preprocessed(db, unit).missing_headers.clone()
+    }
+
+    fn ptx_at(&self, db: &dyn Db, path: &Path, offset: u32) -> Option<EmbeddedPtx> {
+        let Contents::Text(text) = db.file(path).contents(db) else { return None };
+        asm_text::template_at(text, &preprocess::lexemes(db, db.file(path)), offset)
     }
 
     fn display_name(&self, _: &dyn Db, _: Unit, symbol: Symbol) -> String {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ptxlens_source::{Db, Finding, Location, Report, Site, Span, Unit};
+use ptxlens_source::{Arch, Db, Finding, Location, Report, Site, Span, Unit};
 
 use crate::{Asm, Function, Global, Symbol};
 
@@ -31,6 +31,15 @@ pub struct Lowered {
 pub struct LoweredGlobal {
     pub global: Option<Arc<Global>>,
     pub findings: Vec<Finding>,
+}
+
+/// PTX in a file. Each byte of `code` stands for the byte of the file that is as far from `start`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EmbeddedPtx {
+    pub start: u32,
+    pub code: String,
+    /// The target, if the file names its own.
+    pub arch: Option<Arch>,
 }
 
 /// A source language. Each method is backed by the front end's own queries. A finding may have a built-in site: the
@@ -76,6 +85,9 @@ pub trait FrontEnd: Sync {
     fn missing_files(&self, _db: &dyn Db, _unit: Unit) -> Vec<(String, Span)> {
         Vec::new()
     }
+
+    /// The PTX that holds byte `offset`, from the start of a statement or earlier. It may be half typed.
+    fn ptx_at(&self, db: &dyn Db, path: &Path, offset: u32) -> Option<EmbeddedPtx>;
 
     /// The qualified name as the source spells it, with any template arguments.
     fn display_name(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> String;

@@ -19,7 +19,7 @@ mod verify;
 
 pub use asm::{Asm, AsmInput, AsmOutput, AsmPiece, AsmScoping, AsmSource, Constraint, OperandSource};
 pub use builder::Builder;
-pub use front_end::{FrontEnd, Lowered, LoweredGlobal, Program, Roots};
+pub use front_end::{EmbeddedPtx, FrontEnd, Lowered, LoweredGlobal, Program, Roots};
 pub use function::{
     Argument, Attributes, Block, BlockData, Edge, Exit, Function, Inline, Inst, Loc, Origin, Slot, SlotData,
     Terminator, Unroll, Value, Variable,

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to ptxlens. Programs should depend on `ptxlens-analysis`.
 
+pub mod assist;
 pub mod instruction;
 mod parameters;
 mod requirements;

@@ -91,6 +91,9 @@ codes! {
     TargetRemoved "target-removed" Error "An instruction is gone from the target architecture.",
     SyncDivergentBarrier "sync-divergent-barrier" Warning "Only some threads of a block reach a barrier.",
     SyncWarpMask "sync-warp-mask" Warning "A warp operation's mask does not match the lanes that reach it.",
+    PerfGenericAccess "perf-generic-access" Note "A load or store is generic, because its address space is not known.",
+    PerfLocalArray "perf-local-array" Note "A variable is kept in local memory instead of registers.",
+    PerfDouble "perf-double" Note "Arithmetic on `float` values is done in `double`.",
 }
 
 impl Code {

@@ -2,25 +2,27 @@
 //!
 //! The texts are in `explanations/`, a file for each family and a `## code` section for each code. A block fenced as
 //! `cuda faulty` must get exactly its section's code, and one fenced as `cuda mended` nothing. A first line of
-//! `// ptxlens check FLAGS` gives it flags. The binary's end-to-end tests run them.
+//! `// ptxlens check FLAGS` gives it flags. `cuda hinted` is for the codes that only the editor shows. The binary's
+//! end-to-end tests run them.
 
 use std::str::FromStr;
 use std::sync::LazyLock;
 
 use crate::{Code, Severity};
 
-const FILES: [&str; 7] = [
+const FILES: [&str; 8] = [
     include_str!("../explanations/syntax.md"),
     include_str!("../explanations/type.md"),
     include_str!("../explanations/space.md"),
     include_str!("../explanations/asm.md"),
     include_str!("../explanations/target.md"),
     include_str!("../explanations/sync.md"),
+    include_str!("../explanations/perf.md"),
     include_str!("../explanations/unsupported.md"),
 ];
 
 /// Git may have checked the files out with CRLF.
-static FAMILIES: LazyLock<[String; 7]> = LazyLock::new(|| FILES.map(|text| text.replace("\r\n", "\n")));
+static FAMILIES: LazyLock<[String; 8]> = LazyLock::new(|| FILES.map(|text| text.replace("\r\n", "\n")));
 
 /// How alike, from 0 to 1, a known name must be to be suggested.
 const MIN_SIMILARITY: f64 = 0.5;

@@ -30,6 +30,11 @@ pub(super) fn capabilities(client: &Abilities) -> ServerCapabilities {
             ..Default::default()
         })),
         hover_provider: Some(true.into()),
+        inlay_hint_provider: Some(OneOf::Left(true)),
+        completion_provider: Some(CompletionOptions {
+            trigger_characters: Some(vec![".".into(), "%".into()]),
+            ..Default::default()
+        }),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: vec![EMIT_COMMAND.into(), SET_TARGET_COMMAND.into()],

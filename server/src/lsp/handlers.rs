@@ -14,9 +14,11 @@ use super::abilities::Abilities;
 use super::capabilities::capabilities;
 use super::diagnostics::{self, SET_TARGET_COMMAND};
 use super::ptx::{self, EMIT_COMMAND};
+use super::query::Query;
 use super::session::Session;
 use super::worker::Worker;
-use super::{hover, status};
+use super::workspace::Subject;
+use super::{assembly, hover, spaces, status};
 
 pub(super) struct Handlers {
     pub worker: Worker,
@@ -25,7 +27,7 @@ pub(super) struct Handlers {
 
 impl Handlers {
     pub async fn ptx(&self, params: ptx::PreviewParams) -> Result<Value> {
-        self.worker.ask(Background, move |query| ptx::preview(query, &params)).await
+        self.worker.ask_for_map(params.text_document.uri.clone(), move |query| ptx::preview(query, &params)).await
     }
 
     pub async fn renumber(&self, params: ptx::RenumberParams) -> Result<Value> {
@@ -109,6 +111,21 @@ impl LanguageServer for Handlers {
         self.worker
             .ask_about(text_document.uri, Urgent, move |query, subject| hover::hover(query, subject, position))
             .await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        let InlayHintParams { text_document, range, .. } = params;
+        self.worker
+            .ask_about(text_document.uri, Background, move |query, subject| spaces::inlay_hints(query, subject, range))
+            .await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        let complete = move |query: &Query, subject: &Subject| {
+            Ok(assembly::complete(query, subject, query.offset(&subject.path, position))?.map(Into::into))
+        };
+        self.worker.ask_about(text_document.uri, Urgent, complete).await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {

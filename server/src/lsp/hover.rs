@@ -3,9 +3,9 @@
 use ptxlens_analysis::Span;
 use tower_lsp_server::ls_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
 
-use super::ptx;
 use super::query::Query;
 use super::workspace::Subject;
+use super::{assembly, ptx, spaces};
 use crate::Failure;
 
 /// What one feature says of the text at `span`.
@@ -16,7 +16,12 @@ pub(super) struct Section {
 
 pub(super) fn hover(query: &Query, subject: &Subject, position: Position) -> Result<Option<Hover>, Failure> {
     let offset = query.offset(&subject.path, position);
-    let sections: Vec<Section> = [ptx::hover(query, subject, offset)?].into_iter().flatten().collect();
+    let sections = [
+        ptx::hover(query, subject, offset)?,
+        assembly::hover(query, subject, offset)?,
+        spaces::hover(query, subject, offset)?,
+    ];
+    let sections: Vec<Section> = sections.into_iter().flatten().collect();
     Ok(sections.first().map(|first| {
         let value = sections.iter().map(|section| section.markdown.as_str()).collect::<Vec<_>>().join("\n\n---\n\n");
         let contents = HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value });

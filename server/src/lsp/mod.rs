@@ -5,6 +5,7 @@
 //! from a [`query`]: the session's state and files as they were at its turn.
 
 mod abilities;
+mod assembly;
 mod capabilities;
 mod convert;
 mod diagnostics;
@@ -17,6 +18,7 @@ mod preferences;
 mod ptx;
 mod query;
 mod session;
+mod spaces;
 mod state;
 mod status;
 mod worker;

@@ -185,8 +185,8 @@ impl Session {
         }
     }
 
-    pub fn version_of(&self, uri: &Uri) -> Option<i32> {
-        self.state.documents.get(&self.state.path_of(uri)).map(|document| document.version)
+    pub fn state(&self) -> &State {
+        &self.state
     }
 
     pub fn query(&self, urgency: Urgency, cancellation: Cancellation) -> Query {

@@ -67,6 +67,10 @@ impl State {
         self.workspace.first_folder().join(format!("{name}.{}", if language == "ptx" { "ptx" } else { "cu" }))
     }
 
+    pub fn version_of(&self, uri: &Uri) -> Option<i32> {
+        self.documents.get(&self.path_of(uri)).map(|document| document.version)
+    }
+
     pub fn uri_of(&self, path: &Path) -> Option<Uri> {
         self.documents.get(path).map(|document| document.uri.clone()).or_else(|| Uri::from_file_path(path))
     }

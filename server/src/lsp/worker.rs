@@ -12,6 +12,7 @@ use super::jobs::{Jobs, Pending};
 use super::outbox::Outbox;
 use super::query::Query;
 use super::session::Session;
+use super::state::State;
 use super::workspace::Subject;
 use crate::Failure;
 use crate::settings::Settings;
@@ -67,7 +68,17 @@ impl Worker {
         urgency: Urgency,
         answer: impl Fn(&Query) -> Answer<T> + Send + Sync + 'static,
     ) -> Result<T> {
-        self.attempt(None, urgency, answer).await
+        self.attempt(|_| None, urgency, answer).await
+    }
+
+    /// Our plug-ins move a map along with the edits that they made since asking, so an edit fails their request instead.
+    pub async fn ask_for_map<T: Send + 'static>(
+        &self,
+        uri: Uri,
+        answer: impl Fn(&Query) -> Answer<T> + Send + Sync + 'static,
+    ) -> Result<T> {
+        let version = move |state: &State| state.version_of(&uri).filter(|_| state.client.is_plug_in());
+        self.attempt(version, Urgency::Background, answer).await
     }
 
     /// Answers about a document as it is now, and fails with `ContentModified` if an edit to it cuts that short. There is no
@@ -83,12 +94,13 @@ impl Worker {
             Ok(Err(failure)) if failure.is::<ptxlens_analysis::Error>() => Ok(None),
             answered => answered.unwrap_or(Ok(None)),
         };
-        self.attempt(Some(about), urgency, answer).await
+        self.attempt(move |state| state.version_of(&about), urgency, answer).await
     }
 
+    /// It is tried again after an interruption, so long as `version` gives what it first gave.
     async fn attempt<T: Send + 'static>(
         &self,
-        about: Option<Uri>,
+        version: impl Fn(&State) -> Option<i32> + Clone + Send + 'static,
         urgency: Urgency,
         answer: impl Fn(&Query) -> Answer<T> + Send + Sync + 'static,
     ) -> Result<T> {
@@ -97,9 +109,9 @@ impl Worker {
         let mut first_version = None;
         loop {
             let ((reply, replied), (note, noted)) = (oneshot::channel(), oneshot::channel());
-            let (answer, cancellation, about) = (answer.clone(), guard.0.clone(), about.clone());
+            let (answer, cancellation, version_in) = (answer.clone(), guard.0.clone(), version.clone());
             self.tell(move |session| {
-                let version = about.and_then(|uri| session.version_of(&uri));
+                let version = version_in(session.state());
                 if note.send(version).is_ok() && first_version.is_none_or(|first| first == version) {
                     session.notice_disk();
                     let query = session.query(urgency, cancellation);

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::project::Project;
 
 /// The blocks that are fenced as `cuda KIND`.
-fn examples(code: Code, kind: &str) -> Vec<&'static str> {
+pub fn examples(code: Code, kind: &str) -> Vec<&'static str> {
     let blocks = code.explanation().split("```cuda ").filter_map(|rest| rest.strip_prefix(kind)?.split_once("```"));
     blocks.map(|(source, _)| source.trim_start()).collect()
 }

@@ -3,7 +3,10 @@
 //! Requests run on [`Snapshot`]s, several at a time. A change to the [`Compiler`] interrupts them, and waits until every
 //! snapshot is dropped.
 
+mod assembly;
 mod functions;
+mod hints;
+mod pointers;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{Path, PathBuf};
@@ -14,7 +17,12 @@ use crate::database::Database;
 use crate::{Build, Compiler, Error, Options, Report, Span, language, requests};
 
 pub use crate::disk::{Stamp, read_text};
+pub use assembly::PtxWord;
 pub use functions::{DeviceFunction, FunctionListing};
+pub use pointers::{Pointer, PointerOrigin};
+pub use ptxlens_checks::Cause;
+pub use ptxlens_isa::assist::{Suggestion, SuggestionKind};
+pub use ptxlens_isa::instruction::Description;
 pub use ptxlens_isa::{Tally, declared_variable, targets};
 
 /// A file that is compiled, and how. The files that it includes are asked about through it.

@@ -48,6 +48,7 @@ impl Contents {
             for &value in &data.insts {
                 let inst = &function.values[value];
                 let addresses = match inst.op {
+                    _ if crate::origins::is_probe(&inst.op) => continue,
                     Op::Load(_) | Op::Store(_) | Op::Zero(_) => 1,
                     Op::Copy(_) | Op::Compare(_) => 2,
                     _ => 0,

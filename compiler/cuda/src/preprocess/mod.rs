@@ -127,7 +127,7 @@ const MAIN_FILE: u32 = 0;
 const WORK_LIMIT: usize = 16_000_000;
 
 #[salsa::tracked(returns(clone))]
-fn lexemes(db: &dyn Db, file: SourceFile) -> Arc<[Lexeme]> {
+pub fn lexemes(db: &dyn Db, file: SourceFile) -> Arc<[Lexeme]> {
     match file.contents(db) {
         Contents::Text(text) => lex(text).into(),
         Contents::Missing | Contents::Unreadable(_) => Arc::default(),

@@ -48,9 +48,11 @@ pub(super) fn check(query: &Query, path: &Path) -> Result<Check, Failure> {
     Ok(Check { found: warnings.chain(found).collect(), inputs: query.compiler.inputs(&subject.unit)? })
 }
 
-/// Of the unit that a header is read in, only the header's own are wanted.
+/// Of the unit that a header is read in, only the header's own are wanted, and hints only for files that are open.
 fn reports(query: &Query, subject: &Subject) -> Result<Vec<Report>, analysis::Error> {
     let mut reports = query.compiler.reports(&subject.unit)?;
+    let hints = query.compiler.hints(&subject.unit)?.into_iter();
+    reports.extend(hints.filter(|hint| query.state.documents.contains_key(&*hint.at.path)));
     reports.retain(|report| subject.path == subject.unit.path || *report.at.path == *subject.path);
     Ok(reports)
 }

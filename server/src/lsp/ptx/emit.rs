@@ -18,7 +18,10 @@ pub fn emit(query: &Query, uri: &Uri) -> Result<Value, Failure> {
     let subject = query.subject_alone(&path)?;
     let (compiler, text) = match query.uses_vendor(&subject)? {
         true => vendor_module(query, &subject)?,
-        false => query.module(&subject).map(|module| (module.compiler, module.text))?,
+        false => {
+            let module = query.module(&subject).map_err(|reason| format!("there is no PTX: {reason}"))?;
+            (module.compiler, module.text)
+        }
     };
     let destination = path.with_file_name(module_name(&path));
     write_module(&destination, &text, &query.compiler.inputs(&subject.unit)?)?;

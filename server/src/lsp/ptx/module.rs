@@ -33,7 +33,7 @@ pub(super) struct Code {
 impl Code {
     pub fn native(build: Build, query: &Query) -> Result<Self, Failure> {
         let reason = why_not(&build, query);
-        let ptx = build.ptx.ok_or_else(|| format!("there is no PTX: {}", reason.unwrap_or_default()))?;
+        let ptx = build.ptx.ok_or_else(|| reason.unwrap_or_else(|| "the function is not defined here".into()))?;
         Ok(Self { text: ptx.text, compiler: NATIVE.into(), map: ptx.map, calls: ptx.calls })
     }
 

@@ -19,7 +19,7 @@ use crate::vendor::{Tool, sass};
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PreviewParams {
-    text_document: TextDocumentIdentifier,
+    pub text_document: TextDocumentIdentifier,
     position: Option<Position>,
     view: Option<View>,
 }

@@ -110,7 +110,8 @@ fn after_random_edits_the_server_agrees_with_a_fresh_one() {
         }
         let found = verdict(&mut editor);
         assert_eq!(found, verdict(&mut start(&texts, encoding)), "seed {seed}: {texts:#?}");
-        assert!(!editor.project.read("log").unwrap().contains("panicked"), "seed {seed}");
+        let log = editor.project.read("log").unwrap();
+        assert_eq!(log.split_once("panicked").and_then(|(_, rest)| rest.split("query: ").next()), None, "seed {seed}");
         with_ptx += u64::from(found.contains(".entry"));
     }
     assert!((1..seeds).contains(&with_ptx), "{with_ptx} runs ended with PTX, so one kind of ending is untested");

@@ -4,6 +4,7 @@ mod basics;
 mod burst;
 mod editor;
 mod fixes;
+mod insight;
 mod preview;
 mod projects;
 mod protocol;
