@@ -9,6 +9,7 @@ mod lex;
 mod lower;
 mod mangle;
 mod model;
+mod names;
 mod outline;
 mod parse;
 mod positions;

@@ -9,6 +9,7 @@ mod front_end;
 mod function;
 mod global;
 pub mod interpret;
+pub mod names;
 mod op;
 pub mod passes;
 mod scalar;

@@ -24,6 +24,8 @@ pub struct HostReading {
     pub closures: Vec<(Item, Range<usize>)>,
     /// Each local variable, with the tokens of its declaration.
     pub variables: Vec<(Name, Type, Range<usize>)>,
+    /// What the name at each token turned out to be, if an editor asked.
+    pub facts: Option<Vec<(usize, super::Fact)>>,
 }
 
 #[derive(Default)]
@@ -107,7 +109,7 @@ impl<'db> Parser<'db> {
 
     /// Reads a host function, passing over whatever cannot be understood.
     pub fn host_reading(mut self) -> HostReading {
-        self.body.host = Some(HostReading::default());
+        self.body.host.get_or_insert_default();
         let result = self
             .body
             .function

@@ -148,6 +148,7 @@ impl<'db> Parser<'db> {
         (local.ty, local.align) = (ty, align);
         let is_static = flags.intersects(Flags::STATIC | Flags::DEVICE_STORAGE) && self.body.host.is_none();
         let value = self.constant_value(cx, ty, &init, flags, self.runtime_uses == runtime_uses)?;
+        self.note_fact(declarator.name_at, super::Fact::Value(ty, value));
         let is_constant_object = flags.contains(Flags::CONSTEXPR) && !ty.is_reference() && !cx.is_empty_class(ty)?;
         let binding = match value {
             Some(value) => Binding::Constant { id: Some(id), ty, value },

@@ -9,6 +9,7 @@ mod control;
 mod declarations;
 mod declarators;
 mod expressions;
+mod facts;
 mod lambdas;
 mod literals;
 mod locals;
@@ -24,6 +25,7 @@ mod statements;
 pub use asm::untyped_asm;
 pub use bodies::HostReading;
 pub use expressions::binary_precedence;
+pub use facts::Fact;
 
 use ptxlens_source::{Code, Name, Site};
 

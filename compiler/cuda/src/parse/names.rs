@@ -163,6 +163,7 @@ impl<'db> Parser<'db> {
             return self.decltype().map(Meaning::Type);
         }
         let is_template = self.cursor.eat("template");
+        let name_at = self.cursor.pos;
         let name = self.unqualified_name()?;
         if self.cursor.at("::") {
             wanted = Wanted::TypeOrNamespace;
@@ -178,13 +179,16 @@ impl<'db> Parser<'db> {
             }
             Some(qualifier) => self.lookup_in(qualifier, name, wanted, cx)?,
         };
-        match (found, qualifier) {
+        self.note_found(name_at, &found);
+        let meaning = match (found, qualifier) {
             (Found::Nothing, Some(Qualifier::Type(ty))) => self.no_member(cx, ty, name),
             (Found::Nothing, Some(Qualifier::Namespace(namespace))) => Ok(Meaning::Undeclared(name, Some(namespace))),
             (Found::Nothing, None) => Ok(Meaning::Undeclared(name, None)),
             (Found::Binding(binding), _) => self.binding_meaning(start, name, binding),
             (Found::Items(items), _) => self.items_meaning(start, items, qualifier.is_none()),
-        }
+        }?;
+        self.note_meaning(name_at, &meaning);
+        Ok(meaning)
     }
 
     pub(super) fn no_member<T>(&self, cx: Sema<'db>, ty: Type, name: Name) -> Res<T> {

@@ -63,6 +63,7 @@ impl<'db> Parser<'db> {
                 return cx.unsupported("choosing an overload by arguments of unknown type");
             }
         }
+        self.note_callee(start..callee_end, &callee, &args);
         let call = cx.call(callee, args, None)?;
         self.note_resolved(start..callee_end, &call);
         Ok(call)

@@ -18,6 +18,8 @@ pub(super) struct Conditional {
     seen_else: bool,
     /// It tests `__CUDA_ARCH__`, so the host sees another branch.
     tests_side: bool,
+    /// Where the line that opened the current branch ends, unless the whole group is inside a skipped one.
+    branch_start: Option<u32>,
 }
 
 impl Preprocessor<'_> {
@@ -27,7 +29,14 @@ impl Preprocessor<'_> {
 
     pub(super) fn close_conditionals(&mut self, keep: usize) {
         for unclosed in self.state.conditionals.split_off(keep.min(self.state.conditionals.len())) {
+            self.end_branch(&unclosed, u32::MAX);
             self.report(Code::SyntaxDirective, unclosed.opened_at, "this conditional has no `#endif`");
+        }
+    }
+
+    fn end_branch(&mut self, conditional: &Conditional, end: u32) {
+        if let Some(start) = conditional.branch_start {
+            self.state.output.note_branch(Origin { start, end, ..conditional.opened_at }, conditional.active);
         }
     }
 
@@ -47,13 +56,14 @@ impl Preprocessor<'_> {
                     settled,
                     seen_else: false,
                     tests_side,
+                    branch_start: enclosing_active.then_some(whole.end),
                 });
                 Ok(())
             }
             "elif" | "elifdef" | "elifndef" | "else" | "endif" => self.next_branch(name, rest, whole),
             _ if !self.is_active() => Ok(()),
             "define" => self.define(rest),
-            "undef" => macro_name(rest).map(|name| drop(self.state.macros.remove(&name))),
+            "undef" => macro_name(rest).map(|name| self.undefine(name)),
             "include" | "include_next" => self.include(rest, name.text() == "include_next", whole),
             "pragma" => {
                 self.pragma(rest);
@@ -101,6 +111,8 @@ impl Preprocessor<'_> {
         let outer = self.open_files.last().map_or(0, |open| open.outer_conditionals);
         let open = if self.state.conditionals.len() > outer { self.state.conditionals.pop() } else { None };
         let mut conditional = open.ok_or_else(|| format!("`#{}` has no `#if`", directive.text()))?;
+        self.end_branch(&conditional, whole.start);
+        conditional.branch_start = conditional.branch_start.map(|_| whole.end);
         if directive.text() == "endif" {
             let group = Origin { end: whole.end, ..conditional.opened_at };
             self.state.output.sided_groups.extend(conditional.tests_side.then_some(group));
@@ -117,7 +129,8 @@ impl Preprocessor<'_> {
 
     fn define(&mut self, line: &[PpToken]) -> Result<(), String> {
         let name = macro_name(line)?;
-        let mut definition = Macro { parameters: None, variadic: false, replacement: line[1..].to_vec() };
+        let index = self.state.output.macros().len() as u32;
+        let mut definition = Macro { parameters: None, variadic: false, replacement: line[1..].to_vec(), index };
         if line.get(1).is_some_and(|next| next.text() == "(" && !next.after_space) {
             let close = line.iter().position(|token| token.text() == ")").ok_or("the parameter list has no `)`")?;
             let mut parameters = Vec::new();
@@ -133,8 +146,17 @@ impl Preprocessor<'_> {
             definition.parameters = Some(parameters);
             definition.replacement.drain(..close);
         }
-        self.state.macros.insert(name, Arc::new(definition));
+        let definition = Arc::new(definition);
+        self.undefine(name);
+        self.state.output.note_macro(line, definition.clone());
+        self.state.macros.insert(name, definition);
         Ok(())
+    }
+
+    fn undefine(&mut self, name: Name) {
+        if let Some(removed) = self.state.macros.remove(&name) {
+            self.state.output.note_undefined(removed.index);
+        }
     }
 
     pub(super) fn pragma_operator(&mut self, keyword: PpToken) {

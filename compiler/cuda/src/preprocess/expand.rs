@@ -19,6 +19,8 @@ pub(super) struct Macro {
     /// The last parameter takes all remaining arguments.
     pub variadic: bool,
     pub replacement: Vec<PpToken>,
+    /// Its index among the record's macros.
+    pub index: u32,
 }
 
 impl Macro {
@@ -144,7 +146,7 @@ impl Preprocessor<'_> {
             self.stop(name.origin, format!("macros nest more than {NESTING_LIMIT} deep"));
         }
         let expansion = self.state.output.expansions.len() as u32;
-        self.state.output.expansions.push(Expansion { name: name.token.text, used_at });
+        self.state.output.expansions.push(Expansion { name: name.token.text, used_at, definition: definition.index });
         let mut macro_use = Use { definition, expansion, expanded: vec![None; arguments.len()], arguments };
         let mut tokens = self.substitute(&mut macro_use, &definition.replacement);
         if let Some(first) = tokens.first_mut() {
@@ -280,6 +282,7 @@ impl Preprocessor<'_> {
     fn paste(&mut self, left: PpToken, right: PpToken, origin: Origin) -> PpToken {
         let text = format!("{}{}", self.spelled_out(left).text(), self.spelled_out(right).text());
         self.charge(text.len(), origin);
+        self.state.output.note_pasted([left.origin, right.origin]);
         if let [joined] = lex(&text)[..] {
             return PpToken { token: joined.token, origin, after_space: left.after_space, painted: false };
         }

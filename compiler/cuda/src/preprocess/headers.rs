@@ -153,7 +153,9 @@ impl Preprocessor<'_> {
                 if let Contents::Unreadable(reason) = file.contents(self.db) {
                     self.report(Code::SyntaxInclude, at, format!("cannot read `{}`: {reason}", path.display()));
                 }
-                (self.file_index(path, false), lexemes(self.db, file))
+                let index = self.file_index(path, false);
+                self.state.output.note_include(at, index);
+                (index, lexemes(self.db, file))
             }
         };
         if self.open_files.len() > INCLUDE_DEPTH_LIMIT {

@@ -9,8 +9,10 @@ mod expand;
 mod headers;
 mod places;
 mod predefined;
+mod record;
 
 pub use headers::may_name_toolkit_feature;
+pub use record::{MacroDefinition, Spelling};
 
 use std::path::Path;
 use std::sync::Arc;
@@ -38,6 +40,8 @@ struct Expansion {
     name: Name,
     /// From the macro's name to its closing parenthesis.
     used_at: Origin,
+    /// An index into the record's macros.
+    definition: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -57,6 +61,7 @@ pub struct Preprocessed {
     files: Vec<File>,
     /// Each `#if` on `__CUDA_ARCH__`, up to its `#endif`.
     sided_groups: Vec<Origin>,
+    record: record::Record,
     /// From which token on each `#pragma pack` value holds.
     pub packing: Vec<(usize, Option<u8>)>,
     /// The first system header that was included but not read.
