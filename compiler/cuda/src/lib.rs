@@ -94,6 +94,10 @@ impl FrontEnd for Cuda {
         Item::from_handle(symbol.handle).map_or_else(|| symbol.name.to_string(), |item| item.to_string())
     }
 
+    fn names(&self) -> Option<&dyn ptxlens_ir::names::Names> {
+        Some(self)
+    }
+
     fn files(&self, db: &dyn Db, unit: Unit) -> Vec<PathBuf> {
         preprocess::preprocessed(db, unit).user_files().map(|path| path.to_path_buf()).collect()
     }

@@ -92,6 +92,11 @@ pub trait FrontEnd: Sync {
     /// The qualified name as the source spells it, with any template arguments.
     fn display_name(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> String;
 
+    /// What an editor can ask about names, if the language answers that.
+    fn names(&self) -> Option<&dyn crate::names::Names> {
+        None
+    }
+
     /// Every file of the user's that the unit reads.
     fn files(&self, db: &dyn Db, unit: Unit) -> Vec<PathBuf>;
 }

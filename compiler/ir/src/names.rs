@@ -5,7 +5,7 @@ use std::path::Path;
 
 use ptxlens_source::{Db, Span, Unit};
 
-use crate::Space;
+pub use crate::Space;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum NameKind {
@@ -50,7 +50,11 @@ impl Entity {
         let is_linked = self.link_key.is_some()
             && self.link_key == other.link_key
             && (self.is_builtin || self.definitions.is_empty() || other.definitions.is_empty());
-        self.name == other.name && (is_linked || self.declarations.iter().any(|span| other.declarations.contains(span)))
+        self.name == other.name && is_linked || self.shares_declaration(other)
+    }
+
+    pub fn shares_declaration(&self, other: &Entity) -> bool {
+        self.name == other.name && self.declarations.iter().any(|span| other.declarations.contains(span))
     }
 }
 
@@ -64,6 +68,12 @@ pub struct Mention {
     pub is_written_to: bool,
     /// It is in a macro's body, to which other units may give other meanings.
     pub is_in_macro: bool,
+}
+
+impl Mention {
+    pub fn means_any(&self, wanted: &[Entity]) -> bool {
+        self.entities.iter().any(|entity| wanted.iter().any(|wanted| wanted.is(entity)))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

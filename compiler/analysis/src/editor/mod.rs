@@ -7,6 +7,8 @@ mod assembly;
 mod functions;
 mod hints;
 mod pointers;
+mod names;
+mod names_search;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{Path, PathBuf};
@@ -24,6 +26,9 @@ pub use ptxlens_checks::Cause;
 pub use ptxlens_isa::assist::{Suggestion, SuggestionKind};
 pub use ptxlens_isa::instruction::Description;
 pub use ptxlens_isa::{Tally, declared_variable, targets};
+
+pub use self::{names::Cursor, names_search::NameSearch, names_search::SearchScope};
+pub use ptxlens_ir::names as naming;
 
 /// A file that is compiled, and how. The files that it includes are asked about through it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -25,7 +25,9 @@ pub fn call_help(cx: Sema<'_>, text: &Text<'_>, offset: u32) -> Option<CallHelp>
                 return Some(CallHelp { overloads: vec![overload], active: 0 });
             }
             "(" if let Some(help) = callee_help(cx, text, at, commas) => return Some(help),
-            "{" if !matches!(text.before(at), "(" | "," | "{") && !text.is_identifier(at.wrapping_sub(1)) => return None,
+            "{" if !matches!(text.before(at), "(" | "," | "{") && !text.is_identifier(at.wrapping_sub(1)) => {
+                return None;
+            }
             "(" | "[" | "{" => commas = 0,
             _ => {}
         }
@@ -53,7 +55,10 @@ fn listed(open: &str, parameters: Vec<String>, close: &str, argument: usize) -> 
 fn with_active_parameter(overload: Overload, argument: usize) -> Overload {
     let last = overload.parameters.len().checked_sub(1);
     let takes_rest = last.filter(|&last| overload.label[overload.parameters[last].clone()].contains("..."));
-    Overload { active_parameter: Some(argument).filter(|&index| index < overload.parameters.len()).or(takes_rest), ..overload }
+    Overload {
+        active_parameter: Some(argument).filter(|&index| index < overload.parameters.len()).or(takes_rest),
+        ..overload
+    }
 }
 
 fn callee_help(cx: Sema<'_>, text: &Text<'_>, open: usize, argument: usize) -> Option<CallHelp> {
@@ -65,7 +70,10 @@ fn callee_help(cx: Sema<'_>, text: &Text<'_>, open: usize, argument: usize) -> O
     if let Some(definition) = macros.filter(|definition| definition.tokens.start <= standpoint.token).next_back()
         && let Some(parameters) = definition.parameters()
     {
-        let overload = Overload { comment: cx.comment_at(definition.name_at), ..listed(&format!("{last}("), parameters, ")", argument) };
+        let overload = Overload {
+            comment: cx.comment_at(definition.name_at),
+            ..listed(&format!("{last}("), parameters, ")", argument)
+        };
         return Some(CallHelp { overloads: vec![overload], active: 0 });
     }
     let (shape, targets) = standpoint.evaluate(&callee, |_, targets| !targets.is_empty());
@@ -79,7 +87,12 @@ fn callee_help(cx: Sema<'_>, text: &Text<'_>, open: usize, argument: usize) -> O
         let is_type = targets.iter().any(|&target| !super::kinds::is_value(cx.kind_of(target)));
         let wanted = if is_declared || is_type { names::constructor() } else { names::operator("()") };
         let classes = cx.classes_of(if shape.depth == 0 { shape.holder } else { Holder::Unknown });
-        functions = classes.iter().flat_map(|&class| &cx.decl(class).members).copied().filter(|member| member.name == wanted).collect();
+        functions = classes
+            .iter()
+            .flat_map(|&class| &cx.decl(class).members)
+            .copied()
+            .filter(|member| member.name == wanted)
+            .collect();
     }
     functions.retain(|&id| !cx.decl(id).is(Flags::DELETED));
     let overloads: Vec<_> = functions.iter().map(|&id| overload(cx, id, argument)).collect();
@@ -102,7 +115,12 @@ fn chosen_overload(cx: Sema<'_>, text: &Text<'_>, end: usize, functions: &[DeclI
 
 fn overload(cx: Sema<'_>, first: DeclId, argument: usize) -> Overload {
     // A prototype often leaves its parameters unnamed.
-    let fullest = cx.family(first).iter().copied().filter(|&id| !cx.decl(id).is(Flags::ELABORATION)).min_by_key(|&id| std::cmp::Reverse(cx.head(id).locals.len()));
+    let fullest = cx
+        .family(first)
+        .iter()
+        .copied()
+        .filter(|&id| !cx.decl(id).is(Flags::ELABORATION))
+        .min_by_key(|&id| std::cmp::Reverse(cx.head(id).locals.len()));
     let id = fullest.unwrap_or(first);
     let printed = cx.print_declaration(id, true);
     let parameters = cx.head(id).parameters.iter().map(|(tokens, _)| printed.bytes_of(tokens)).collect();

@@ -34,7 +34,8 @@ struct Offer<'db> {
 pub fn completions(cx: Sema<'_>, text: &Text<'_>, offset: u32) -> Vec<Completion> {
     let mut offer = Offer { cx, completions: Vec::new(), offered: UstrMap::default() };
     let count = text.count_before(offset);
-    let typed = count.checked_sub(1).filter(|&last| text.lexemes[last].token.is_word() && offset <= text.lexemes[last].end);
+    let typed =
+        count.checked_sub(1).filter(|&last| text.lexemes[last].token.is_word() && offset <= text.lexemes[last].end);
     let (before, start) = typed.map_or((count, offset), |word| (word, text.lexemes[word].start));
     let Some(mut standpoint) = cx.standpoint(text, start).filter(|_| !text.is_in_comment_or_literal(offset)) else {
         return Vec::new();
@@ -42,13 +43,19 @@ pub fn completions(cx: Sema<'_>, text: &Text<'_>, offset: u32) -> Vec<Completion
     let is_on_line = |last: usize| text.continues_line(last, offset);
     let line = count.checked_sub(1).filter(|&last| is_on_line(last)).map_or(Line::Code, |last| text.line(last));
     let is_condition = matches!(line, Line::Condition)
-        || text.before(before.saturating_sub(1)) == "#" && matches!(text.before(before), "if" | "ifdef" | "ifndef" | "elif" | "undef") && is_on_line(before - 1);
+        || text.before(before.saturating_sub(1)) == "#"
+            && matches!(text.before(before), "if" | "ifdef" | "ifndef" | "elif" | "undef")
+            && is_on_line(before - 1);
     match (line, text.before(before)) {
         _ if is_condition => offer.macros(standpoint.token),
         (Line::Other, _) => {}
         (_, "goto") => {
             let place = standpoint.place();
-            place.locals.iter().filter(|local| local.kind == NameKind::Label).for_each(|label| offer.local(place, label));
+            place
+                .locals
+                .iter()
+                .filter(|local| local.kind == NameKind::Label)
+                .for_each(|label| offer.local(place, label));
         }
         (_, access @ ("." | "->" | "::")) => {
             let operand = text.operand_before(before - 1);
@@ -56,7 +63,8 @@ pub fn completions(cx: Sema<'_>, text: &Text<'_>, offset: u32) -> Vec<Completion
                 offer.namespaces(&[Namespace::GLOBAL], None);
             }
             let is_arrow = access == "->";
-            let (shape, _) = standpoint.evaluate(&operand, |shape, _| !matches!(shape.holder, Holder::Unknown | Holder::Template(_)));
+            let (shape, _) = standpoint
+                .evaluate(&operand, |shape, _| !matches!(shape.holder, Holder::Unknown | Holder::Template(_)));
             let holder = match shape.depth {
                 0 if is_arrow => Walker::through_arrow(standpoint.place(), shape).members(),
                 depth if depth == u8::from(is_arrow) => shape.holder,
@@ -72,7 +80,9 @@ pub fn completions(cx: Sema<'_>, text: &Text<'_>, offset: u32) -> Vec<Completion
             }
             offer.in_scope(standpoint.place());
             offer.macros(standpoint.token);
-            KEYWORDS.split_whitespace().for_each(|word| offer.add(word.into(), NameKind::Keyword, BUILT_IN, String::new));
+            KEYWORDS
+                .split_whitespace()
+                .for_each(|word| offer.add(word.into(), NameKind::Keyword, BUILT_IN, String::new));
         }
     }
     for &(index, more) in offer.offered.values().filter(|(_, more)| *more > 0) {
@@ -107,17 +117,25 @@ impl Offer<'_> {
     fn declaration(&mut self, decl: &Decl, distance: u8) {
         let (cx, name) = (self.cx, decl.id.name);
         let is_operator = decl.head.get(decl.name_at).is_some_and(|token| token.text == "operator");
-        if name.is_empty() || name.starts_with('<') || is_operator || decl.is(Flags::ELABORATION) || decl.builtin && is_internal(&name) {
+        if name.is_empty()
+            || name.starts_with('<')
+            || is_operator
+            || decl.is(Flags::ELABORATION)
+            || decl.builtin && is_internal(&name)
+        {
             return;
         }
         let mut target = cx.target_of(decl.id);
         if decl.kind == DeclKind::UsingDeclaration {
-            target = cx.head(decl.id).use_at(decl.name_at).and_then(|used| used.targets.first().copied()).unwrap_or(target);
+            target =
+                cx.head(decl.id).use_at(decl.name_at).and_then(|used| used.targets.first().copied()).unwrap_or(target);
         }
         let kind = cx.kind_of(target);
         match self.offered.get_mut(&name) {
             Some((index, more)) => {
-                let is_overload = decl.kind == DeclKind::Function && self.completions[*index].kind == kind && cx.family(decl.id)[0] == decl.id;
+                let is_overload = decl.kind == DeclKind::Function
+                    && self.completions[*index].kind == kind
+                    && cx.family(decl.id)[0] == decl.id;
                 *more += usize::from(is_overload);
             }
             None => self.add(name, kind, distance, || cx.print_target(target)),
@@ -145,16 +163,20 @@ impl Offer<'_> {
     /// Their members and those of the namespaces that they use, up to the declaration `limit`.
     fn namespaces(&mut self, namespaces: &[Namespace], limit: Option<DeclId>) {
         let cx = self.cx;
-        let directives: Vec<_> = namespaces.iter().map(|&namespace| (names::using_directive(), Binding::Namespace(namespace))).collect();
+        let directives: Vec<_> =
+            namespaces.iter().map(|&namespace| (names::using_directive(), Binding::Namespace(namespace))).collect();
         let mut open = Vec::new();
         cx.find_binding(&directives, names::anonymous(), Wanted::Anything, &mut open);
         let entries = &outline::outline(cx.db, cx.unit).entries;
         let end = entries.iter().position(|entry| Some(entry.decl.id) == limit).map_or(entries.len(), |last| last + 1);
         let is_open = |id: DeclId| matches!(id.parent, Parent::Namespace(namespace) if open.contains(&namespace));
-        let (builtin, own): (Vec<_>, Vec<_>) = entries[..end].iter().map(|entry| &entry.decl).partition(|decl| decl.builtin);
+        let (builtin, own): (Vec<_>, Vec<_>) =
+            entries[..end].iter().map(|entry| &entry.decl).partition(|decl| decl.builtin);
         for decl in own.into_iter().chain(builtin) {
             let is_visible = match (decl.kind, decl.id.parent) {
-                (DeclKind::Enumerator { .. }, Parent::Member(owner)) => is_open(owner) && !cx.decl(owner).is(Flags::SCOPED),
+                (DeclKind::Enumerator { .. }, Parent::Member(owner)) => {
+                    is_open(owner) && !cx.decl(owner).is(Flags::SCOPED)
+                }
                 _ => is_open(decl.id),
             };
             if is_visible {
@@ -169,7 +191,11 @@ impl Offer<'_> {
         match holder {
             Holder::Namespace(namespace) => return self.namespaces(&[namespace], None),
             Holder::Local(class) => {
-                return place.locals.iter().filter(|local| local.owner == Some(class)).for_each(|member| self.local(place, member));
+                return place
+                    .locals
+                    .iter()
+                    .filter(|local| local.owner == Some(class))
+                    .for_each(|member| self.local(place, member));
             }
             _ => {}
         }
@@ -182,9 +208,13 @@ impl Offer<'_> {
         let mut next = 0;
         while let Some(&class) = classes.get(next) {
             next += 1;
-            let is_inside = place.outer.contains(&Level::Class(class)) || next > 1 && place.outer.contains(&Level::Class(classes[0]));
+            let is_inside = place.outer.contains(&Level::Class(class))
+                || next > 1 && place.outer.contains(&Level::Class(classes[0]));
             for member in cx.own_declarations(class) {
-                let is_value = matches!(member.kind, DeclKind::Field | DeclKind::Function | DeclKind::Variable | DeclKind::UsingDeclaration);
+                let is_value = matches!(
+                    member.kind,
+                    DeclKind::Field | DeclKind::Function | DeclKind::Variable | DeclKind::UsingDeclaration
+                );
                 if (is_value || with_types) && (is_inside || !member.is(Flags::NOT_PUBLIC)) {
                     self.declaration(member, MEMBER);
                 }
@@ -207,7 +237,11 @@ impl Offer<'_> {
             if is_builtin && body.contains("__attribute__") {
                 self.add(definition.name, NameKind::Keyword, BUILT_IN, || macro_head(definition));
             }
-            let detail = || format!("#define {} {}", macro_head(definition), if body.len() > 60 { "..." } else { &body }).trim_end().to_owned();
+            let detail = || {
+                format!("#define {} {}", macro_head(definition), if body.len() > 60 { "..." } else { &body })
+                    .trim_end()
+                    .to_owned()
+            };
             self.add(definition.name, NameKind::Macro, if is_builtin { BUILT_IN } else { OWN }, detail);
         }
     }

@@ -25,13 +25,20 @@ pub fn describe(cx: Sema<'_>, text: &Text<'_>, offset: u32) -> Option<Descriptio
         && cx.decl(id).builtin
         && cx.decl(id).kind == DeclKind::Function
     {
-        meanings.extend(cx.siblings(id).into_iter().filter(|&id| cx.decl(id).kind == DeclKind::Function).map(|id| Meaning::Code(Target::Decl(id))));
+        meanings.extend(
+            cx.siblings(id)
+                .into_iter()
+                .filter(|&id| cx.decl(id).kind == DeclKind::Function)
+                .map(|id| Meaning::Code(Target::Decl(id))),
+        );
     }
     let mut declarations: Vec<String> = Vec::new();
     for &meaning in &meanings {
         let code = match meaning {
             Meaning::Code(target) => declaration(cx, target, &facts),
-            Meaning::Macro(at) => macro_code(cx, occurrences.macros.iter().find(|definition| definition.name_at == at)?),
+            Meaning::Macro(at) => {
+                macro_code(cx, occurrences.macros.iter().find(|definition| definition.name_at == at)?)
+            }
             Meaning::MacroParameter(_) => format!("{} // a parameter of the macro", occurrences.name),
         };
         declarations.extend((!declarations.contains(&code)).then_some(code));
@@ -75,8 +82,12 @@ fn facts(cx: Sema<'_>, spelled: &Spelled<'_>) -> Vec<Fact> {
 fn own_fact(cx: Sema<'_>, id: DeclId) -> Option<Fact> {
     let item = Item::new(id, cx.concrete_scope(id)?);
     match cx.decl(id).kind {
-        DeclKind::Variable => Some(Fact::Value(*cx.variable_type(item).ok()?, cx.variable_value(item).ok().copied().flatten())),
-        DeclKind::Enumerator { .. } => Some(Fact::Value(Type::INT, Some(Literal::Int(cx.enumerator_value(item).ok()?.0)))),
+        DeclKind::Variable => {
+            Some(Fact::Value(*cx.variable_type(item).ok()?, cx.variable_value(item).ok().copied().flatten()))
+        }
+        DeclKind::Enumerator { .. } => {
+            Some(Fact::Value(Type::INT, Some(Literal::Int(cx.enumerator_value(item).ok()?.0))))
+        }
         DeclKind::Alias | DeclKind::Typedef => cx.declared_type(item).ok().map(|&ty| Fact::Type(ty)),
         DeclKind::Class => cx.concrete_item(id).map(|class| Fact::Type(Type::of_class(class))),
         _ => None,
@@ -103,10 +114,14 @@ fn declaration(cx: Sema<'_>, target: Target, facts: &[Fact]) -> String {
         values.extend(value.filter(|value| !values.contains(value)));
         types.extend(Some(ty).filter(|ty| !ty.is_dependent() && !types.contains(ty)));
     }
-    let is_deduced = code.split(|character: char| !character.is_alphanumeric() && character != '_').any(|word| matches!(word, "auto" | "decltype"));
+    let is_deduced = code
+        .split(|character: char| !character.is_alphanumeric() && character != '_')
+        .any(|word| matches!(word, "auto" | "decltype"));
     let is_unnamed = |ty: &Type| ty.as_class().is_some_and(|class| class.name().is_empty() || cx.is_closure(*ty));
     let mut types: Vec<_> = types.iter().filter(|ty| !is_unnamed(ty)).map(Type::to_string).collect();
-    let is_news = is_deduced || types.len() > 1 || matches!(kind, NameKind::Alias | NameKind::TypeParameter) && types.iter().any(|ty| !code.contains(ty));
+    let is_news = is_deduced
+        || types.len() > 1
+        || matches!(kind, NameKind::Alias | NameKind::TypeParameter) && types.iter().any(|ty| !code.contains(ty));
     types.retain(|_| is_news);
     values.retain(|value| !code.ends_with(&format!("= {value}")));
     for (label, mut all) in [("type", types), ("value", values)].into_iter().filter(|(_, all)| !all.is_empty()) {
@@ -117,7 +132,10 @@ fn declaration(cx: Sema<'_>, target: Target, facts: &[Fact]) -> String {
         code = format!("{code}\n// {label}: {}", all.join(" | "));
     }
     match target {
-        Target::Decl(id) if let Holder::Class(class) = cx.home(id) && !cx.decl(class).linkage_name.is_empty() => {
+        Target::Decl(id)
+            if let Holder::Class(class) = cx.home(id)
+                && !cx.decl(class).linkage_name.is_empty() =>
+        {
             format!("// in {}\n{code}", cx.decl(class).linkage_name)
         }
         _ => code,
@@ -165,7 +183,12 @@ fn layout(cx: Sema<'_>, class: Item) -> Option<TypeLayout> {
     let layout = cx.layout(class).ok()?;
     let mut parts = Vec::new();
     for &(base, offset) in &layout.bases {
-        parts.push(LayoutPart { offset, size: cx.layout(base).ok()?.data_size, bits: None, declaration: Some(format!("{base} (base)")) });
+        parts.push(LayoutPart {
+            offset,
+            size: cx.layout(base).ok()?.data_size,
+            bits: None,
+            declaration: Some(format!("{base} (base)")),
+        });
     }
     for field in &layout.fields {
         let name = field.item.map(Item::name).unwrap_or_default();
@@ -177,12 +200,20 @@ fn layout(cx: Sema<'_>, class: Item) -> Option<TypeLayout> {
             None => (field.offset, cx.size_of(field.ty.stored()).unwrap_or(0), None),
         };
         let ty = field.ty.to_string();
-        let (element, bounds) = ty.split_at(if field.ty.as_array().is_some() { ty.len() - bounds_length(&ty) } else { ty.len() });
-        parts.push(LayoutPart { offset, size, bits, declaration: Some(format!("{element} {name}{bounds}").trim_end().to_owned()) });
+        let (element, bounds) =
+            ty.split_at(if field.ty.as_array().is_some() { ty.len() - bounds_length(&ty) } else { ty.len() });
+        parts.push(LayoutPart {
+            offset,
+            size,
+            bits,
+            declaration: Some(format!("{element} {name}{bounds}").trim_end().to_owned()),
+        });
     }
     parts.sort_by_key(|part| part.offset);
     let (mut padded, mut end) = (Vec::new(), 0);
-    let padding = |from: u64, to: u64| (from < to).then(|| LayoutPart { offset: from, size: to - from, bits: None, declaration: None });
+    let padding = |from: u64, to: u64| {
+        (from < to).then(|| LayoutPart { offset: from, size: to - from, bits: None, declaration: None })
+    };
     for part in parts {
         padded.extend(padding(end, part.offset));
         end = end.max(part.offset + part.size);
@@ -210,7 +241,10 @@ impl Sema<'_> {
             self.comment_at(self.preprocessed().written(token))
         };
         match target {
-            Target::Local(id, at) => matches!(self.kind_of(target), NameKind::Variable | NameKind::Field | NameKind::Struct).then(|| above(id, at))?,
+            Target::Local(id, at) => {
+                matches!(self.kind_of(target), NameKind::Variable | NameKind::Field | NameKind::Struct)
+                    .then(|| above(id, at))?
+            }
             Target::Decl(id) => self.family(id).iter().find_map(|&id| above(id, 0)),
             Target::Namespace(_) => None,
         }

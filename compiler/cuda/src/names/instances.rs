@@ -50,8 +50,10 @@ fn noted(db: &dyn Db, unit: Unit, function: Item) -> Noted {
     let mut facts: Vec<_> =
         reading.facts.into_iter().flatten().chain(variables).map(|(at, fact)| (offset + at, fact)).collect();
     facts.sort_by_key(|&(at, _)| at);
-    let operators = reading.closures.iter().filter_map(|&(closure, _)| cx.own_members(closure, names::operator("()")).ok());
-    let mut reaches: Vec<Item> = operators.flatten().copied().filter(|call| !cx.decl(call.decl).is_template()).collect();
+    let operators =
+        reading.closures.iter().filter_map(|&(closure, _)| cx.own_members(closure, names::operator("()")).ok());
+    let mut reaches: Vec<Item> =
+        operators.flatten().copied().filter(|call| !cx.decl(call.decl).is_template()).collect();
     for statement in &reading.statements {
         statement.walk(&mut |expr| {
             if let ExprKind::Function(callee) | ExprKind::Construct { constructor: callee, .. } = *expr.kind
@@ -95,7 +97,9 @@ impl<'db> Sema<'db> {
         match id.parent {
             _ if self.decl(id).templates.iter().any(|params| !params.is_empty()) => None,
             Parent::Namespace(namespace) => Some(Scope::Namespace(namespace)),
-            Parent::Member(owner) if self.decl(owner).kind == DeclKind::Enum => self.concrete_item(owner).map(Scope::Enum),
+            Parent::Member(owner) if self.decl(owner).kind == DeclKind::Enum => {
+                self.concrete_item(owner).map(Scope::Enum)
+            }
             Parent::Member(class) => self.concrete_item(class).map(Scope::Class),
             Parent::Local(..) => None,
         }
@@ -131,8 +135,13 @@ impl<'db> Sema<'db> {
             return Vec::new();
         }
         // Only a template or a lambda needs the rest of the unit to be read.
-        match self.concrete_function(id).map(|function| (of_instance(function), &noted(self.db, self.unit, function).reaches)) {
-            Some((own, reaches)) if !own.is_empty() || reaches.iter().all(|callee| callee.decl.outermost() != id) => own,
+        match self
+            .concrete_function(id)
+            .map(|function| (of_instance(function), &noted(self.db, self.unit, function).reaches))
+        {
+            Some((own, reaches)) if !own.is_empty() || reaches.iter().all(|callee| callee.decl.outermost() != id) => {
+                own
+            }
             _ => self.instances_of(id).iter().flat_map(|&function| of_instance(function)).collect(),
         }
     }
@@ -158,7 +167,10 @@ impl<'db> Sema<'db> {
 
     pub(super) fn target_of_item(self, item: Item) -> Target {
         match item.decl.local_root() {
-            Some(_) => Target::Local(item.decl.outermost(), offset_in_outermost(self, item.decl) + self.decl(item.decl).name_at),
+            Some(_) => Target::Local(
+                item.decl.outermost(),
+                offset_in_outermost(self, item.decl) + self.decl(item.decl).name_at,
+            ),
             None => self.target_of(item.decl),
         }
     }

@@ -52,8 +52,11 @@ impl<'db> Occurrences<'db> {
     /// Reads only the declarations that hold a spelling that is wanted.
     pub fn within(cx: Sema<'db>, name: Name, is_wanted: impl Fn(Spelling) -> bool) -> Self {
         let unit = cx.preprocessed();
-        let is_found = |&index: &usize| unit.tokens[index].text == name && is_wanted(unit.spelling(index)) && !unit.is_builtin(index);
-        let mut found: Vec<_> = (0..unit.tokens.len()).filter(is_found).map(|index| Token { index, used: None }).collect();
+        let is_found = |&index: &usize| {
+            unit.tokens[index].text == name && is_wanted(unit.spelling(index)) && !unit.is_builtin(index)
+        };
+        let mut found: Vec<_> =
+            (0..unit.tokens.len()).filter(is_found).map(|index| Token { index, used: None }).collect();
         for entry in outline::outline(cx.db, cx.unit).entries.iter().filter(|entry| !entry.decl.builtin) {
             let first = found.partition_point(|token| token.index < entry.tokens.start);
             for token in found[first..].iter_mut().take_while(|token| token.index < entry.tokens.end) {
@@ -79,7 +82,11 @@ impl<'db> Occurrences<'db> {
             let mut standpoint = cx.standpoint(text, text.lexemes[lexeme].start)?;
             let (_, targets) = standpoint.evaluate(&text.operand_before(lexeme + 1), |_, targets| !targets.is_empty());
             let is_member = matches!(text.before(lexeme), "." | "->");
-            let targets = if targets.is_empty() && is_member { cx.members_anywhere(occurrences.name) } else { cx.firsts(targets) };
+            let targets = if targets.is_empty() && is_member {
+                cx.members_anywhere(occurrences.name)
+            } else {
+                cx.firsts(targets)
+            };
             let is_declared = |target: &Target| !matches!(target, Target::Local(..)) || cx.local_of(*target).is_some();
             spelled.meanings = targets.into_iter().filter(is_declared).map(Meaning::Code).collect();
         }
@@ -96,7 +103,8 @@ impl<'db> Occurrences<'db> {
         let tokens = self.tokens.get(&spelling).cloned().unwrap_or_default();
         let mut meanings = self.expansions.get(&(spelling.file, spelling.start)).cloned().unwrap_or_default();
         let any_macro = || self.macros.iter().map(|definition| Meaning::Macro(definition.name_at)).collect();
-        let in_directive = if text.skipped_branch(lexeme).is_some() { Certainty::NotCompiled } else { Certainty::Resolved };
+        let in_directive =
+            if text.skipped_branch(lexeme).is_some() { Certainty::NotCompiled } else { Certainty::Resolved };
         let mut certainty = Certainty::Resolved;
         match text.line(lexeme) {
             Line::Define(define) if let Some(parameter) = text.macro_parameter(&define, lexeme) => {
@@ -127,7 +135,10 @@ impl<'db> Occurrences<'db> {
     fn outside_declarations(&self, token: usize) -> (Vec<Target>, Certainty) {
         match self.cx.namespace_blocks().into_iter().find(|block| block.name_at == token) {
             Some(block) => (vec![Target::Namespace(block.namespace)], Certainty::Resolved),
-            None => (self.cx.firsts(self.cx.namesakes(self.name).iter().map(|&id| self.cx.target_of(id))), Certainty::Candidates),
+            None => (
+                self.cx.firsts(self.cx.namesakes(self.name).iter().map(|&id| self.cx.target_of(id))),
+                Certainty::Candidates,
+            ),
         }
     }
 
@@ -137,7 +148,9 @@ impl<'db> Occurrences<'db> {
             let entity = self.entity(meaning);
             match entities.iter_mut().find(|known| known.is(entity)) {
                 Some(known) => {
-                    let fresh = |all: &[Span], known: &[Span]| all.iter().filter(|span| !known.contains(span)).cloned().collect::<Vec<_>>();
+                    let fresh = |all: &[Span], known: &[Span]| {
+                        all.iter().filter(|span| !known.contains(span)).cloned().collect::<Vec<_>>()
+                    };
                     known.declarations.extend(fresh(&entity.declarations, &known.declarations));
                     known.definitions.extend(fresh(&entity.definitions, &known.definitions));
                 }
@@ -145,9 +158,11 @@ impl<'db> Occurrences<'db> {
             }
         }
         let next = text.word(spelled.lexeme + 1);
-        let is_assigned = next.ends_with('=') && !matches!(next, "==" | "!=" | "<=" | ">=") && text.before(spelled.lexeme) != "*";
+        let is_assigned =
+            next.ends_with('=') && !matches!(next, "==" | "!=" | "<=" | ">=") && text.before(spelled.lexeme) != "*";
         let is_stepped = [next, text.before(spelled.lexeme)].iter().any(|word| matches!(*word, "++" | "--"));
-        let is_declared = spelled.tokens.iter().any(|token| token.used.is_some_and(|(_, used)| used.role == Role::Declaration));
+        let is_declared =
+            spelled.tokens.iter().any(|token| token.used.is_some_and(|(_, used)| used.role == Role::Declaration));
         Mention {
             span: self.cx.preprocessed().span_of(text.spelling(spelled.lexeme)),
             entities,
@@ -187,7 +202,9 @@ impl<'db> Occurrences<'db> {
             Meaning::Code(Target::Decl(id)) => {
                 for decl in cx.family(id).iter().map(|&id| cx.decl(id)) {
                     let is_definition = match decl.kind {
-                        DeclKind::Function | DeclKind::Class | DeclKind::Enum => decl.is(Flags::DEFINED | Flags::DEFAULTED),
+                        DeclKind::Function | DeclKind::Class | DeclKind::Enum => {
+                            decl.is(Flags::DEFINED | Flags::DEFAULTED)
+                        }
                         DeclKind::Variable => decl.is(Flags::DEFINED | Flags::SHARED) || !decl.is(Flags::EXTERN),
                         _ => cx.class_definitions(id).is_empty(),
                     };
@@ -201,12 +218,18 @@ impl<'db> Occurrences<'db> {
             }
         }
         (entity.kind, entity.is_builtin, entity.is_local) = match meaning {
-            Meaning::Macro(_) => (NameKind::Macro, self.macros.iter().any(|each| unit.is_builtin_file(each.name_at.file)), false),
+            Meaning::Macro(_) => {
+                (NameKind::Macro, self.macros.iter().any(|each| unit.is_builtin_file(each.name_at.file)), false)
+            }
             Meaning::MacroParameter(_) => (NameKind::Parameter, false, true),
-            Meaning::Code(target) => (cx.kind_of(target), cx.is_builtin_target(target), matches!(target, Target::Local(..))),
+            Meaning::Code(target) => {
+                (cx.kind_of(target), cx.is_builtin_target(target), matches!(target, Target::Local(..)))
+            }
         };
         entity.link_key = match meaning {
-            Meaning::Code(Target::Decl(id)) if entity.is_builtin && cx.decl(id).kind != DeclKind::Function => Some(format!("{id:?}")),
+            Meaning::Code(Target::Decl(id)) if entity.is_builtin && cx.decl(id).kind != DeclKind::Function => {
+                Some(format!("{id:?}"))
+            }
             _ if entity.is_builtin => Some("built in".to_owned()),
             Meaning::Code(Target::Decl(id)) => cx.link_key(id),
             _ => None,
@@ -219,7 +242,11 @@ impl Sema<'_> {
     /// Where the token is spelled, or for one that `##` or a built-in macro made, the use of the macro.
     pub(super) fn place_of_token(self, token: usize) -> Spelling {
         let unit = self.preprocessed();
-        if self.is_spelled(unit.tokens[token].text, unit.spelling(token)) { unit.spelling(token) } else { unit.written(token) }
+        if self.is_spelled(unit.tokens[token].text, unit.spelling(token)) {
+            unit.spelling(token)
+        } else {
+            unit.written(token)
+        }
     }
 
     pub(super) fn place_of_name(self, decl: DeclId, at: usize) -> Option<Spelling> {
@@ -234,10 +261,12 @@ impl Sema<'_> {
         match decl.kind {
             _ if is_internal => None,
             DeclKind::Function if decl.is(Flags::C_LINKAGE) => Some("C".to_owned()),
-            DeclKind::Function => Some(match self.concrete_item(id).and_then(|function| self.signature(function).ok()) {
-                Some(signature) => format!("{namespace}({})", crate::model::list(&signature.ty.params)),
-                None => format!("{namespace}({})", crate::model::list(self.parameter_key(id))),
-            }),
+            DeclKind::Function => {
+                Some(match self.concrete_item(id).and_then(|function| self.signature(function).ok()) {
+                    Some(signature) => format!("{namespace}({})", crate::model::list(&signature.ty.params)),
+                    None => format!("{namespace}({})", crate::model::list(self.parameter_key(id))),
+                })
+            }
             DeclKind::Variable => Some(format!("{namespace} variable")),
             DeclKind::Class => Some(format!("{namespace} class")),
             _ => None,

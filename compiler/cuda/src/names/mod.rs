@@ -30,7 +30,12 @@ use mentions::Occurrences;
 use text::Text;
 
 /// The default if the unit does not read `path`.
-fn in_file<'db, T: Default>(db: &'db dyn Db, unit: Unit, path: &Path, answer: impl FnOnce(Sema<'db>, &Text<'db>) -> T) -> T {
+fn in_file<'db, T: Default>(
+    db: &'db dyn Db,
+    unit: Unit,
+    path: &Path,
+    answer: impl FnOnce(Sema<'db>, &Text<'db>) -> T,
+) -> T {
     let cx = Sema::new(db, unit);
     cx.text_of(path).map(|text| answer(cx, &text)).unwrap_or_default()
 }
@@ -55,7 +60,8 @@ impl Names for Cuda {
 
     fn included_at(&self, db: &dyn Db, unit: Unit, path: &Path, offset: u32) -> Option<Span> {
         in_file(db, unit, path, |cx, text| {
-            let is_here = |line: &Spelling| line.file == text.file && (line.start.saturating_sub(1)..=line.end).contains(&offset);
+            let is_here =
+                |line: &Spelling| line.file == text.file && (line.start.saturating_sub(1)..=line.end).contains(&offset);
             let &(_, file) = cx.preprocessed().includes().iter().find(|(line, _)| is_here(line))?;
             Some(cx.preprocessed().span_of(Spelling { file, start: 0, end: 0 }))
         })

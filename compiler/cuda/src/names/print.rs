@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::reading::Target;
+use crate::lex::{Token, TokenKind};
 use crate::outline::cursor::Cursor;
 use crate::outline::{self, DeclId, DeclKind};
-use crate::preprocess::MacroDefinition;
+use crate::preprocess::{MacroDefinition, Spelling};
 use crate::sema::Sema;
 
 /// A longer initialiser is left out.
@@ -34,7 +35,7 @@ pub fn macro_head(definition: &MacroDefinition) -> String {
 
 impl Sema<'_> {
     pub(super) fn print(self, id: DeclId, ranges: &[Range<usize>]) -> Printed {
-        let (unit, decl, mut printed) = (self.preprocessed(), self.decl(id), Printed::default());
+        let (decl, mut printed) = (self.decl(id), Printed::default());
         let Some(first) = outline::first_token(self.db, self.unit, id) else { return printed };
         let tokens = outline::all_tokens(self.db, self.unit, id);
         let mut previous: Option<usize> = None;
@@ -53,14 +54,7 @@ impl Sema<'_> {
                 if word.is_empty() {
                     continue;
                 }
-                let has_space = previous.is_some_and(|before| {
-                    let (left, right) = (unit.spelling(first + before), unit.spelling(first + at));
-                    let is_moved = unit.is_from_macro(first + before) != unit.is_from_macro(first + at) || left.file != right.file || !(left.end..left.end + 2).contains(&right.start);
-                    let (before, is_word) = (tokens[before].text.as_str(), tokens[before].is_word() && tokens[at].is_word());
-                    let touches = left == right || left.file == right.file && left.end == right.start;
-                    let binds = is_moved && (matches!(word.as_str(), "(" | "[" | "<" | ">" | "::") && !matches!(before, "=" | ",") || matches!(before, "<" | "::" | "*" | "&" | "~"));
-                    is_word || !(touches || binds || matches!(before, "(" | "[") || matches!(word.as_str(), ")" | "]" | ","))
-                });
+                let has_space = previous.is_some_and(|before| self.needs_space(first + before, first + at));
                 printed.text.extend(has_space.then_some(' '));
                 printed.tokens.push((at, printed.text.len()..printed.text.len() + word.len()));
                 printed.text.push_str(&word);
@@ -68,6 +62,25 @@ impl Sema<'_> {
             }
         }
         printed
+    }
+
+    /// As written, where the two tokens or the macros that made them stand side by side.
+    fn needs_space(self, left: usize, right: usize) -> bool {
+        let unit = self.preprocessed();
+        let (before, after) = (unit.tokens[left], unit.tokens[right]);
+        let gap = |left: Spelling, right: Spelling| {
+            right.start.checked_sub(left.end).filter(|&gap| left.file == right.file && gap < 2)
+        };
+        let written = gap(unit.spelling(left), unit.spelling(right)).or(gap(unit.written(left), unit.written(right)));
+        match (before.text.as_str(), after.text.as_str(), written) {
+            _ if before.is_word() && after.is_word() => true,
+            ("(" | "[", ..) | (_, ")" | "]" | ",", _) => false,
+            _ if before.kind == TokenKind::JoinedAngle => false,
+            (.., Some(gap)) => gap > 0,
+            ("=" | ",", ..) => true,
+            ("<" | "::" | "*" | "&" | "~", ..) | (_, "(" | "[" | "<" | ">" | "::", _) => false,
+            _ => true,
+        }
     }
 
     /// Without any body. `with_templates` adds the template headers.
@@ -92,7 +105,11 @@ impl Sema<'_> {
             (Target::Local(id, _), Some(local)) => {
                 let tokens = outline::all_tokens(self.db, self.unit, id);
                 let body = local.specifiers.clone().find(|&at| tokens[at].text == "{").unwrap_or(local.specifiers.end);
-                self.print(id, &[local.specifiers.start..body, without_long_initializer(tokens, local.declarator.clone())]).text
+                self.print(
+                    id,
+                    &[local.specifiers.start..body, without_long_initializer(tokens, local.declarator.clone())],
+                )
+                .text
             }
             (Target::Local(..), None) => String::new(),
             (Target::Decl(id), _) => self.print_declaration(id, true).text,
@@ -101,7 +118,7 @@ impl Sema<'_> {
     }
 }
 
-fn without_long_initializer(tokens: &[crate::lex::Token], declarator: Range<usize>) -> Range<usize> {
+fn without_long_initializer(tokens: &[Token], declarator: Range<usize>) -> Range<usize> {
     let end = declarator.end.min(tokens.len());
     let start = (declarator.start..end).find(|&at| matches!(tokens[at].text.as_str(), "=" | "{")).unwrap_or(end);
     declarator.start..if end - start > LONGEST_INITIALIZER { start } else { end }
@@ -125,7 +142,8 @@ fn qualifiers(cursor: &mut Cursor<'_>, is_builtin: bool) -> String {
             "," => continue,
             "always_inline" => "__forceinline__".to_owned(),
             "aligned" => format!("__align__{arguments}"),
-            "host" | "device" | "global" | "shared" | "constant" | "managed" | "grid_constant" | "launch_bounds" | "maxnreg" | "cluster_dims" => {
+            "host" | "device" | "global" | "shared" | "constant" | "managed" | "grid_constant" | "launch_bounds"
+            | "maxnreg" | "cluster_dims" => {
                 format!("__{name}__{}", arguments.replace(',', ", "))
             }
             _ => format!("__attribute__(({name}{arguments}))"),

@@ -26,7 +26,9 @@ pub fn obstacles(cx: Sema<'_>, renaming: &Renaming<'_>) -> Vec<Obstacle> {
     let Some(first) = renaming.views.first() else { return Vec::new() };
     let mut occurrences = Occurrences::new(cx, Name::from(first.name.as_str()));
     let texts: Vec<_> = cx.preprocessed().user_file_indices().map(|file| cx.text(file)).collect();
-    let all: Vec<_> = (0..texts.len()).flat_map(|text| occurrences.all_in(&texts[text]).into_iter().map(move |each| (text, each))).collect();
+    let all: Vec<_> = (0..texts.len())
+        .flat_map(|text| occurrences.all_in(&texts[text]).into_iter().map(move |each| (text, each)))
+        .collect();
     let made = occurrences.tokens.iter().filter(|&(&at, _)| !cx.is_spelled(occurrences.name, at));
     let mut made: Vec<(Spelling, Vec<Meaning>)> = (made.flat_map(|(_, tokens)| tokens))
         .filter_map(|token| token.used.map(|(decl, used)| (token.index, cx.resolve(decl, used).0)))
@@ -38,14 +40,19 @@ pub fn obstacles(cx: Sema<'_>, renaming: &Renaming<'_>) -> Vec<Obstacle> {
     }
     made.sort_by_key(|&(at, _)| at);
     let mut meanings = Vec::new();
-    for &meaning in all.iter().flat_map(|(_, each)| &each.meanings).chain(made.iter().flat_map(|(_, meanings)| meanings)) {
-        if !meanings.contains(&meaning) && renaming.views.iter().any(|view| view.is(occurrences.entity(meaning))) {
+    for &meaning in
+        all.iter().flat_map(|(_, each)| &each.meanings).chain(made.iter().flat_map(|(_, meanings)| meanings))
+    {
+        if !meanings.contains(&meaning)
+            && renaming.views.iter().any(|view| view.shares_declaration(occurrences.entity(meaning)))
+        {
             meanings.push(meaning);
         }
     }
     let is_meant = |found: &[Meaning]| found.iter().any(|meaning| meanings.contains(meaning));
     let made = made.into_iter().find(|(_, found)| is_meant(found));
-    let (edited, others): (Vec<_>, Vec<_>) = all.into_iter().partition(|(_, each)| each.certainty == Certainty::Resolved && is_meant(&each.meanings));
+    let (edited, others): (Vec<_>, Vec<_>) =
+        all.into_iter().partition(|(_, each)| each.certainty == Certainty::Resolved && is_meant(&each.meanings));
     let mut rename = Rename { cx, name: occurrences.name, texts, meanings, edited, obstacles: Vec::new() };
     if rename.meanings.is_empty() {
         return Vec::new();
@@ -70,7 +77,9 @@ impl<'db> Rename<'db> {
     }
 
     pub fn targets(&self) -> impl Iterator<Item = Target> {
-        self.meanings.iter().filter_map(|meaning| if let Meaning::Code(target) = meaning { Some(*target) } else { None })
+        self.meanings
+            .iter()
+            .filter_map(|meaning| if let Meaning::Code(target) = meaning { Some(*target) } else { None })
     }
 
     fn check_edits(&mut self) {
@@ -136,9 +145,12 @@ impl<'db> Rename<'db> {
         match spelled.certainty {
             // A macro that other functions expand may be named in an inactive branch of this one.
             Certainty::Resolved => {
-                let is_free = |token: &super::mentions::Token<'_>| token.used.is_some_and(|(_, used)| used.role == Role::Bare);
+                let is_free =
+                    |token: &super::mentions::Token<'_>| token.used.is_some_and(|(_, used)| used.role == Role::Bare);
                 let is_here = |token: &super::mentions::Token<'_>| {
-                    token.used.is_some_and(|(decl, _)| self.targets().any(|own| matches!(own, Target::Local(function, _) if function == decl)))
+                    token.used.is_some_and(|(decl, _)| {
+                        self.targets().any(|own| matches!(own, Target::Local(function, _) if function == decl))
+                    })
                 };
                 let is_macros_own = |meaning: &Meaning| match *meaning {
                     Meaning::Code(Target::Local(decl, at)) => cx.place_of_name(decl, at).is_some_and(|declared| {
@@ -157,11 +169,15 @@ impl<'db> Rename<'db> {
             Certainty::Candidates if is_qualified => is_member && matches!(target, Target::Local(..)) && is_in_reach,
             Certainty::Candidates => spelled.meanings.is_empty() && (is_in_reach || reach.is_empty()),
             Certainty::NotCompiled if is_accessed => {
-                let object = lexeme.checked_sub(2).map_or(&[][..], |object| cx.namesakes(text.lexemes[object].token.text));
-                let is_builtin_object = matches!(object, [only] if cx.decl(*only).builtin && cx.decl(*only).kind == DeclKind::Variable);
+                let object =
+                    lexeme.checked_sub(2).map_or(&[][..], |object| cx.namesakes(text.lexemes[object].token.text));
+                let is_builtin_object =
+                    matches!(object, [only] if cx.decl(*only).builtin && cx.decl(*only).kind == DeclKind::Variable);
                 is_member && !is_builtin_object && (is_in_reach || !matches!(target, Target::Local(..)))
             }
-            Certainty::NotCompiled if matches!(target, Target::Local(..)) => is_in_reach && (is_member || !is_qualified),
+            Certainty::NotCompiled if matches!(target, Target::Local(..)) => {
+                is_in_reach && (is_member || !is_qualified)
+            }
             Certainty::NotCompiled => !is_member || is_qualified || is_in_reach || self.may_be_in_class(text, lexeme),
         }
     }
@@ -171,7 +187,8 @@ impl<'db> Rename<'db> {
             Target::Local(..) => self.cx.local_of(target).is_some_and(|local| local.owner.is_some()),
             // An enumerator is usually seen outside its enumeration.
             Target::Decl(id) => {
-                matches!(self.cx.home(id), Holder::Class(_)) && !matches!(self.cx.decl(id).kind, DeclKind::Enumerator { .. })
+                matches!(self.cx.home(id), Holder::Class(_))
+                    && !matches!(self.cx.decl(id).kind, DeclKind::Enumerator { .. })
             }
             Target::Namespace(_) => false,
         }
@@ -194,7 +211,11 @@ impl<'db> Rename<'db> {
     pub fn reach(&self) -> Vec<Spelling> {
         let (cx, unit) = (self.cx, self.cx.preprocessed());
         let mut reach = Vec::new();
-        for entry in outline::outline(cx.db, cx.unit).entries.iter().filter(|entry| !entry.decl.builtin && !entry.tokens.is_empty()) {
+        for entry in outline::outline(cx.db, cx.unit)
+            .entries
+            .iter()
+            .filter(|entry| !entry.decl.builtin && !entry.tokens.is_empty())
+        {
             let id = entry.decl.id;
             let end = self.targets().find_map(|target| match target {
                 Target::Local(decl, _) if decl == id => Some(cx.local_of(target)?.visible.end).filter(|&end| end > 0).or(Some(usize::MAX)),
@@ -210,16 +231,26 @@ impl<'db> Rename<'db> {
             let Some(end) = end else { continue };
             let last = entry.tokens.start.saturating_add(end).min(entry.tokens.end - 1);
             let (first, last) = (unit.written(entry.tokens.start), unit.written(last));
-            reach.push(Spelling { end: if last.file == first.file { last.end.max(first.end) } else { u32::MAX }, ..first });
+            reach.push(Spelling {
+                end: if last.file == first.file { last.end.max(first.end) } else { u32::MAX },
+                ..first
+            });
         }
-        let mut defines: Vec<_> = self.texts.iter().flat_map(|text| text.defines().map(move |define| (text, define))).collect();
+        let mut defines: Vec<_> =
+            self.texts.iter().flat_map(|text| text.defines().map(move |define| (text, define))).collect();
         let mut next = 0;
         while let Some(&extent) = reach.get(next) {
             next += 1;
             let Some(text) = self.texts.iter().find(|text| text.file == extent.file) else { continue };
-            let words: ustr::UstrSet = text.lexemes[text.count_before(extent.start)..text.count_before(extent.end)].iter().map(|lexeme| lexeme.token.text).collect();
+            let words: ustr::UstrSet = text.lexemes[text.count_before(extent.start)..text.count_before(extent.end)]
+                .iter()
+                .map(|lexeme| lexeme.token.text)
+                .collect();
             let named = defines.extract_if(.., |(text, define)| words.contains(&text.lexemes[define.name].token.text));
-            reach.extend(named.map(|(text, define)| Spelling { end: text.lexemes[define.end - 1].end, ..text.spelling(define.name) }));
+            reach.extend(named.map(|(text, define)| Spelling {
+                end: text.lexemes[define.end - 1].end,
+                ..text.spelling(define.name)
+            }));
         }
         reach
     }

@@ -54,9 +54,12 @@ impl<'db> Sema<'db> {
     /// The functions that an out-of-line definition or specialisation could be about.
     fn elaborated(self, id: DeclId) -> Vec<DeclId> {
         let decl = self.decl(id);
-        let needs_template = decl.is(Flags::SPECIALIZATION | Flags::INSTANTIATION) && matches!(self.home(id), Holder::Namespace(_));
+        let needs_template =
+            decl.is(Flags::SPECIALIZATION | Flags::INSTANTIATION) && matches!(self.home(id), Holder::Namespace(_));
         let fits = |other: &Decl| {
-            other.kind == DeclKind::Function && !other.is(Flags::ELABORATION) && (other.is_template() || !needs_template)
+            other.kind == DeclKind::Function
+                && !other.is(Flags::ELABORATION)
+                && (other.is_template() || !needs_template)
         };
         self.siblings(id).into_iter().filter(|&other| fits(self.decl(other))).collect()
     }
@@ -68,9 +71,10 @@ impl<'db> Sema<'db> {
         }
         match &self.elaborated(id)[..] {
             [only] => Some(*only),
-            all => self.concrete_item(id).map(|function| function.decl).or_else(|| {
-                all.iter().copied().find(|&other| self.parameter_key(other) == self.parameter_key(id))
-            }),
+            all => self
+                .concrete_item(id)
+                .map(|function| function.decl)
+                .or_else(|| all.iter().copied().find(|&other| self.parameter_key(other) == self.parameter_key(id))),
         }
     }
 
@@ -80,7 +84,9 @@ impl<'db> Sema<'db> {
             return one == other;
         }
         let (first, second) = (self.decl(one), self.decl(other));
-        if first.params().len() != second.params().len() || self.head(one).parameters.len() != self.head(other).parameters.len() {
+        if first.params().len() != second.params().len()
+            || self.head(one).parameters.len() != self.head(other).parameters.len()
+        {
             return false;
         }
         let item = |id| Item::new(id, Scope::Namespace(lexical_namespace(id)));
@@ -140,9 +146,9 @@ impl<'db> Sema<'db> {
             return (if chosen.is_empty() { self.members_anywhere(name) } else { chosen }, Certainty::Candidates);
         }
         if let Some(count) = argument_count(&tokens[used.at + 1..])
-            && candidates.iter().any(|&target| self.accepts(target, count))
+            && candidates.iter().any(|&target| self.may_take(target, count))
         {
-            candidates.retain(|&target| self.accepts(target, count));
+            candidates.retain(|&target| self.may_take(target, count));
         }
         let certainty = if candidates.len() == 1 { Certainty::Resolved } else { Certainty::Candidates };
         (candidates, certainty)
@@ -157,7 +163,8 @@ impl<'db> Sema<'db> {
         let is_generic = self.concrete_scope(caller).is_none();
         let may_be_found = move |&id: &DeclId| {
             let decl = self.decl(id);
-            let is_elsewhere = decl.is(Flags::FRIEND) || !lexical_namespace(caller).ancestors().any(|own| own == lexical_namespace(id));
+            let is_elsewhere = decl.is(Flags::FRIEND)
+                || !lexical_namespace(caller).ancestors().any(|own| own == lexical_namespace(id));
             !decl.builtin && self.is_free_function(Target::Decl(id)) && (is_generic || is_elsewhere)
         };
         self.namesakes(name).iter().copied().filter(may_be_found).map(Target::Decl)
@@ -170,7 +177,7 @@ impl<'db> Sema<'db> {
     }
 
     /// Whether a function may take this many arguments.
-    fn accepts(self, target: Target, count: usize) -> bool {
+    fn may_take(self, target: Target, count: usize) -> bool {
         let Target::Decl(id) = target else { return true };
         self.family(id).iter().any(|&id| {
             let (decl, parameters) = (self.decl(id), &self.head(id).parameters);

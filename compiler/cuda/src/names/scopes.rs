@@ -114,7 +114,9 @@ impl<'a> Place<'a> {
             Target::Namespace(namespace) => Holder::Namespace(namespace).into(),
             Target::Decl(id) => match self.cx.decl(id).kind {
                 DeclKind::Class | DeclKind::Enum | DeclKind::Broken => self.cx.holder_of_class(id).into(),
-                _ => Some(self.cx.head(id).shape).filter(|shape| !matches!(shape.holder, Holder::Local(_))).unwrap_or_default(),
+                _ => Some(self.cx.head(id).shape)
+                    .filter(|shape| !matches!(shape.holder, Holder::Local(_)))
+                    .unwrap_or_default(),
             },
         }
     }
@@ -135,7 +137,11 @@ impl<'db> Sema<'db> {
     }
 
     pub(super) fn target_of(self, id: DeclId) -> Target {
-        if let DeclKind::Namespace(namespace) = self.decl(id).kind { Target::Namespace(namespace) } else { Target::Decl(id) }
+        if let DeclKind::Namespace(namespace) = self.decl(id).kind {
+            Target::Namespace(namespace)
+        } else {
+            Target::Decl(id)
+        }
     }
 
     fn targets(self, found: Res<Found>) -> Vec<Target> {
@@ -203,7 +209,13 @@ impl<'db> Sema<'db> {
         }
     }
 
-    pub(super) fn members_named(self, holder: Holder, name: Name, wanted: Wanted, seen: &mut Vec<DeclId>) -> Vec<Target> {
+    pub(super) fn members_named(
+        self,
+        holder: Holder,
+        name: Name,
+        wanted: Wanted,
+        seen: &mut Vec<DeclId>,
+    ) -> Vec<Target> {
         match holder {
             Holder::Namespace(namespace) => self.targets(self.qualified_lookup(namespace, name, wanted, None)),
             Holder::Instance(class) => self.targets(self.member_lookup(class, name, wanted, true)),
@@ -240,7 +252,8 @@ impl<'db> Sema<'db> {
         }
         seen.push(class);
         let may_declare = |id: &DeclId| id.name == name || id.name.is_empty();
-        let own = if self.decl(class).members.iter().any(may_declare) { self.own_declarations(class) } else { Vec::new() };
+        let own =
+            if self.decl(class).members.iter().any(may_declare) { self.own_declarations(class) } else { Vec::new() };
         let mut found = Vec::new();
         for member in own.into_iter().filter(|member| member.id.name == name) {
             match member.kind {

@@ -38,7 +38,8 @@ impl<'db> Sema<'db> {
     pub(super) fn namespace_blocks(self) -> Vec<NamespaceBlock> {
         let unit = self.preprocessed();
         let mut blocks: Vec<NamespaceBlock> = Vec::new();
-        for keyword in (0..unit.tokens.len()).filter(|&at| unit.tokens[at].text == "namespace" && !unit.is_builtin(at)) {
+        for keyword in (0..unit.tokens.len()).filter(|&at| unit.tokens[at].text == "namespace" && !unit.is_builtin(at))
+        {
             let mut cursor = Cursor { tokens: &unit.tokens, pos: keyword + 1 };
             let mut named = Vec::new();
             while cursor.eat_identifier().is_some() {
@@ -67,18 +68,24 @@ impl<'db> Sema<'db> {
         let is_on_line = |last: usize| text.continues_line(last, offset);
         if let Some(Line::Define(define)) = last.filter(|&last| is_on_line(last)).map(|last| text.line(last)) {
             let body = text.lexemes[define.name].start..offset;
-            let inside = (0..unit.tokens.len()).filter(|&at| unit.spelling(at).file == text.file && body.contains(&unit.spelling(at).start));
+            let inside = (0..unit.tokens.len())
+                .filter(|&at| unit.spelling(at).file == text.file && body.contains(&unit.spelling(at).start));
             if let Some(token) = inside.max_by_key(|&at| unit.spelling(at).start) {
                 return Some(token);
             }
         }
-        let written = (0..unit.tokens.len()).map(|at| (at, unit.written(at))).filter(|(_, written)| written.file == text.file);
+        let written =
+            (0..unit.tokens.len()).map(|at| (at, unit.written(at))).filter(|(_, written)| written.file == text.file);
         let before = written.clone().filter(|(_, written)| written.start < offset);
-        let own = before.max_by_key(|(_, written)| if written.end <= offset { written.end } else { written.start }).map(|(at, _)| at);
+        let own = before
+            .max_by_key(|(_, written)| if written.end <= offset { written.end } else { written.start })
+            .map(|(at, _)| at);
         // What an `#include` above it brings in comes before it too.
         let next = written.clone().find(|(_, written)| written.start >= offset).map_or(unit.tokens.len(), |(at, _)| at);
-        let is_include_between = |own: usize| own + 1 < next && (own + 1..next).all(|at| unit.written(at).file != text.file);
-        own.filter(|&own| !is_include_between(own) || next == unit.tokens.len() && text.file != 0).or(next.checked_sub(1))
+        let is_include_between =
+            |own: usize| own + 1 < next && (own + 1..next).all(|at| unit.written(at).file != text.file);
+        own.filter(|&own| !is_include_between(own) || next == unit.tokens.len() && text.file != 0)
+            .or(next.checked_sub(1))
     }
 
     pub(super) fn standpoint(self, text: &Text<'_>, offset: u32) -> Option<Standpoint<'db>> {
@@ -91,7 +98,9 @@ impl<'db> Sema<'db> {
             !is_finished || range.end > last + 1 || count("{") > count("}")
         };
         let around = entries.iter().filter(|entry| entry.tokens.contains(&last) && is_open(&entry.tokens));
-        let around = around.filter(|entry| !matches!(entry.decl.kind, DeclKind::Namespace(_))).min_by_key(|entry| entry.tokens.len());
+        let around = around
+            .filter(|entry| !matches!(entry.decl.kind, DeclKind::Namespace(_)))
+            .min_by_key(|entry| entry.tokens.len());
         let (decl, locals, outer, at) = match around {
             Some(entry) => {
                 let (decl, reading) = (&entry.decl, self.reading(entry.decl.id));
@@ -154,8 +163,12 @@ impl Standpoint<'_> {
             _ => None,
         };
         let fields = field.into_iter().flat_map(|field| {
-            let classes = cx.class_instances(|class| cx.classes_of(Holder::Template(class)).iter().any(|&id| cx.home(field) == Holder::Class(id)));
-            classes.into_iter().filter_map(move |class| cx.declared_type(Item::new(field, Scope::Class(class))).ok().copied())
+            let classes = cx.class_instances(|class| {
+                cx.classes_of(Holder::Template(class)).iter().any(|&id| cx.home(field) == Holder::Class(id))
+            });
+            classes
+                .into_iter()
+                .filter_map(move |class| cx.declared_type(Item::new(field, Scope::Class(class))).ok().copied())
         });
         noted.chain(fields).map(Shape::from).find(|shape| shape.holder != Holder::Unknown)
     }

@@ -53,7 +53,8 @@ impl<'db> Sema<'db> {
         let unit = self.preprocessed();
         !unit.is_builtin_file(spelling.file) && {
             let all = lexemes(self.db, self.db.file(unit.path(spelling.file)));
-            all.binary_search_by_key(&spelling.start, |lexeme| lexeme.start).is_ok_and(|index| all[index].token.text == name)
+            all.binary_search_by_key(&spelling.start, |lexeme| lexeme.start)
+                .is_ok_and(|index| all[index].token.text == name)
         }
     }
 }
@@ -83,7 +84,9 @@ impl Text<'_> {
     /// The identifier that `offset` is in or at either end of.
     pub fn name_at(&self, offset: u32) -> Option<usize> {
         let next = self.count_before(offset);
-        let touches = |&index: &usize| self.is_identifier(index) && (self.lexemes[index].start..=self.lexemes[index].end).contains(&offset);
+        let touches = |&index: &usize| {
+            self.is_identifier(index) && (self.lexemes[index].start..=self.lexemes[index].end).contains(&offset)
+        };
         [next, next.wrapping_sub(1)].into_iter().find(touches)
     }
 
@@ -119,9 +122,14 @@ impl Text<'_> {
             _ if self.word(line.start) != "#" => Line::Code,
             _ if index < name => Line::Other,
             "define" => {
-                let has_parameters = name + 1 < line.end && self.word(name + 1) == "(" && !self.lexemes[name + 1].after_space;
+                let has_parameters =
+                    name + 1 < line.end && self.word(name + 1) == "(" && !self.lexemes[name + 1].after_space;
                 let close = (name..line.end).find(|&at| self.word(at) == ")").filter(|_| has_parameters);
-                Line::Define(Define { name, parameters: close.map_or(name..name, |close| name + 2..close), end: line.end })
+                Line::Define(Define {
+                    name,
+                    parameters: close.map_or(name..name, |close| name + 2..close),
+                    end: line.end,
+                })
             }
             "if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "undef" => Line::Condition,
             "pragma" if self.word(name) == "unroll" && index > name => Line::Code,
@@ -130,7 +138,8 @@ impl Text<'_> {
     }
 
     pub fn defines(&self) -> impl Iterator<Item = Define> {
-        let directives = (0..self.lexemes.len().saturating_sub(2)).filter(|&at| self.lexemes[at].starts_line && self.word(at) == "#");
+        let directives = (0..self.lexemes.len().saturating_sub(2))
+            .filter(|&at| self.lexemes[at].starts_line && self.word(at) == "#");
         directives.filter_map(|hash| match self.line(hash + 2) {
             Line::Define(define) if define.name == hash + 2 => Some(define),
             _ => None,
@@ -152,10 +161,12 @@ impl Text<'_> {
             _ => ("<", |word| if matches!(word, ">" | ">>") { word.len() as i32 } else { 0 }),
         };
         let mut depth = 0;
-        (close.saturating_sub(FURTHEST)..=close).rev().take_while(|&at| open == "{" || self.word(at) != ";").find(|&at| {
-            depth += closes(self.word(at)) - i32::from(self.word(at) == open);
-            depth <= 0
-        })
+        (close.saturating_sub(FURTHEST)..=close).rev().take_while(|&at| open == "{" || self.word(at) != ";").find(
+            |&at| {
+                depth += closes(self.word(at)) - i32::from(self.word(at) == open);
+                depth <= 0
+            },
+        )
     }
 
     /// The tokens of the postfix expression or qualified name that ends just before lexeme `end`.
@@ -168,9 +179,10 @@ impl Text<'_> {
                 "." | "->" | "::" if start == end || self.is_identifier(start) || follows == "template" => last,
                 "template" if self.is_identifier(start) => last,
                 ")" | "]" if is_access || matches!(follows, "(" | "[") => self.opener(last).unwrap_or(start),
-                ">" | ">>" if start == end || matches!(follows, "(" | "::") => {
-                    self.opener(last).filter(|&open| self.lexemes[open.saturating_sub(1)].token.is_word()).unwrap_or(start)
-                }
+                ">" | ">>" if start == end || matches!(follows, "(" | "::") => self
+                    .opener(last)
+                    .filter(|&open| self.lexemes[open.saturating_sub(1)].token.is_word())
+                    .unwrap_or(start),
                 word if self.is_identifier(last) || word == "this" || word.ends_with("_cast") => {
                     if is_access || matches!(follows, "(" | "[" | "<") { last } else { start }
                 }
@@ -192,7 +204,8 @@ impl Text<'_> {
         let mut gap_start = 0;
         if let Some(last) = count.checked_sub(1) {
             let (lexeme, line) = (self.lexemes[last], self.line_range(last));
-            let is_unclosed = |lexeme: &Lexeme| lexeme.token.kind == TokenKind::Invalid && lexeme.token.text.ends_with(['"', '\'']);
+            let is_unclosed =
+                |lexeme: &Lexeme| lexeme.token.kind == TokenKind::Invalid && lexeme.token.text.ends_with(['"', '\'']);
             let is_on_line = self.continues_line(last, offset);
             match lexeme.token.kind {
                 TokenKind::String | TokenKind::Character if offset < lexeme.end => return true,

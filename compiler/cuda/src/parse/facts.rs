@@ -50,7 +50,8 @@ impl Parser<'_> {
             _ if self.body.host.is_none() => {}
             Meaning::Type(ty) => self.note_fact(at, Fact::Type(*ty)),
             Meaning::Value(value, ty) if value.as_overloads().is_none() => {
-                let known = if let ExprKind::Constant { value, .. } = *value.kind { Some(value) } else { value.literal() };
+                let known =
+                    if let ExprKind::Constant { value, .. } = *value.kind { Some(value) } else { value.literal() };
                 self.note_fact(at, Fact::Value(*ty, known));
             }
             _ => {}

@@ -3,6 +3,7 @@
 mod diagnostics;
 mod limits;
 mod names;
+mod navigation;
 mod reuse;
 
 use std::path::Path;

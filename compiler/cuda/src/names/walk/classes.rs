@@ -48,7 +48,11 @@ impl Walker<'_> {
             NameKind::Enum => walker.enumerators(class),
             _ => walker.local_members(walker.class.filter(|_| is_open).unwrap_or(class)),
         };
-        if is_open { members(self) } else { self.scoped(members) }
+        if is_open {
+            members(self)
+        } else {
+            self.scoped(members)
+        }
         Holder::Local(class).into()
     }
 

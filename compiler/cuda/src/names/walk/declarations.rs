@@ -61,7 +61,11 @@ impl Walker<'_> {
             let word = self.cursor.peek();
             if self.cursor.at_attribute() {
                 found.flags |= self.attributes();
-            } else if is_qualifier(word) || is_type_keyword(word) || word == "typename" || specifier_flag(word).is_some() {
+            } else if is_qualifier(word)
+                || is_type_keyword(word)
+                || word == "typename"
+                || specifier_flag(word).is_some()
+            {
                 found.flags |= specifier_flag(word).unwrap_or_default();
                 found.is_const |= matches!(word, "const" | "constexpr");
                 found.is_auto |= word == "auto";

@@ -56,7 +56,8 @@ impl Walker<'_> {
                 self.cursor.bump();
                 return operand(self).deeper(1);
             }
-            "sizeof" | "alignof" | "new" | "delete" | "throw" | "noexcept" | "typeid" | "-" | "+" | "!" | "~" | "++" | "--" => {
+            "sizeof" | "alignof" | "new" | "delete" | "throw" | "noexcept" | "typeid" | "-" | "+" | "!" | "~"
+            | "++" | "--" => {
                 self.cursor.bump();
                 self.cursor.eat("...");
                 operand(self);
@@ -69,7 +70,9 @@ impl Walker<'_> {
                 self.close_group(open);
                 if self.cursor.at("{") {
                     self.braces(shape);
-                } else if self.cursor.kind() != TokenKind::Punctuator || matches!(self.cursor.peek(), "(" | "*" | "&" | "::") {
+                } else if self.cursor.kind() != TokenKind::Punctuator
+                    || matches!(self.cursor.peek(), "(" | "*" | "&" | "::")
+                {
                     operand(self);
                 }
                 return shape;
@@ -92,7 +95,8 @@ impl Walker<'_> {
             while matches!(walker.cursor.peek(), "*" | "&") || is_qualifier(walker.cursor.peek()) {
                 walker.cursor.bump();
             }
-            let is_cast_to_unknown = walker.cursor.pos > after_name || walker.cursor.nth_kind(1) == TokenKind::Identifier;
+            let is_cast_to_unknown =
+                walker.cursor.pos > after_name || walker.cursor.nth_kind(1) == TokenKind::Identifier;
             walker.cursor.at(")") && (sort == Sort::Type || sort == Sort::Unknown && is_cast_to_unknown)
         })
     }
@@ -155,7 +159,9 @@ impl Walker<'_> {
                     let is_name = matches!(named.sort, Sort::Type | Sort::Function);
                     if is_name { named.shape } else { self.operator_shape(named.shape, "()") }
                 }
-                "{" if matches!(named.sort, Sort::Type | Sort::Unknown) && !ends.contains(&"{") => self.braces(named.shape),
+                "{" if matches!(named.sort, Sort::Type | Sort::Unknown) && !ends.contains(&"{") => {
+                    self.braces(named.shape)
+                }
                 "[" => {
                     self.group();
                     self.operator_shape(named.shape, "[]")
@@ -201,7 +207,7 @@ impl Walker<'_> {
             return;
         }
         while self.cursor.pos < ahead.pos {
-            self.advancing(|walker| drop(walker.nested(|walker| walker.expression(&[]))));
+            self.advancing(|walker| _ = walker.nested(|walker| walker.expression(&[])));
         }
         self.cursor.eat(close);
     }

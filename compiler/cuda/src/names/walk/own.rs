@@ -120,10 +120,12 @@ impl Walker<'_> {
     fn specialization_named(&self, holder: Holder, decl: &Decl) -> Holder {
         let Holder::Template(template) = holder else { return holder };
         let qualifier = decl.head.get(decl.qualifier..decl.name_at - 1).unwrap_or_default();
-        let mut definitions: Vec<_> = self.cx.class_definitions(template).into_iter().map(|id| self.cx.decl(id)).collect();
+        let mut definitions: Vec<_> =
+            self.cx.class_definitions(template).into_iter().map(|id| self.cx.decl(id)).collect();
         definitions.sort_by_key(|class| !class.names_arguments());
         let fits = |class: &&Decl| {
-            !class.names_arguments() || class.head.get(class.name_at..class.declarator).is_some_and(|name| qualifier.ends_with(name))
+            !class.names_arguments()
+                || class.head.get(class.name_at..class.declarator).is_some_and(|name| qualifier.ends_with(name))
         };
         definitions.into_iter().find(fits).map_or(Holder::Unknown, |class| Holder::Class(class.id))
     }
@@ -161,7 +163,11 @@ impl Walker<'_> {
         while self.cursor.eat(":") || self.cursor.eat(",") {
             let class = self.own_class();
             let member = |walker: &mut Self| walker.path_from(Some(class), Wanted::Anything, 0);
-            let named = if self.looking_ahead(member).sort == Sort::Value { member(self) } else { self.path(Wanted::TypeOrNamespace) };
+            let named = if self.looking_ahead(member).sort == Sort::Value {
+                member(self)
+            } else {
+                self.path(Wanted::TypeOrNamespace)
+            };
             self.initializer(named.shape, false);
             self.cursor.eat("...");
         }

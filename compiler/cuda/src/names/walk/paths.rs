@@ -67,10 +67,14 @@ impl Walker<'_> {
             wanted = Wanted::TypeOrNamespace;
         }
         let place = crate::names::scopes::Place { at: self.stands_at.unwrap_or(at), ..self.place() };
-        let mut targets = holder.map_or_else(|| place.lookup(name, wanted), |holder| place.member(holder, name, wanted));
+        let mut targets =
+            holder.map_or_else(|| place.lookup(name, wanted), |holder| place.member(holder, name, wanted));
         if targets.is_empty() && wanted == Wanted::TypeOrNamespace && self.cursor.at("::") {
             // `object.Base::member`
-            targets = holder.filter(|_| at > 0 && self.cursor.tokens[at - 1].text != "::").map(|_| place.lookup(name, wanted)).unwrap_or_default();
+            targets = holder
+                .filter(|_| at > 0 && self.cursor.tokens[at - 1].text != "::")
+                .map(|_| place.lookup(name, wanted))
+                .unwrap_or_default();
         }
         let named = self.named(holder, &targets);
         let has_arguments = self.cursor.at("<")
@@ -115,9 +119,13 @@ impl Walker<'_> {
     /// The type of a member of a class whose template arguments are known.
     fn instance_shape(&self, holder: Option<Holder>, member: Target) -> Option<Shape> {
         let (Some(Holder::Instance(class)), Target::Decl(id)) = (holder, member) else { return None };
-        let Found::Items(items) = self.cx.member_lookup(class, id.name, Wanted::Anything, true).ok()? else { return None };
+        let Found::Items(items) = self.cx.member_lookup(class, id.name, Wanted::Anything, true).ok()? else {
+            return None;
+        };
         let ty = match (self.cx.decl(id).kind, items[0].scope) {
-            (DeclKind::Field | DeclKind::Alias | DeclKind::Typedef, Scope::Class(_)) => *self.cx.declared_type(items[0]).ok()?,
+            (DeclKind::Field | DeclKind::Alias | DeclKind::Typedef, Scope::Class(_)) => {
+                *self.cx.declared_type(items[0]).ok()?
+            }
             (DeclKind::Function, _) => self.cx.signature(items[0]).ok()?.ty.result,
             _ => return None,
         };
@@ -161,7 +169,7 @@ impl Walker<'_> {
         self.cursor.bump();
         self.nested(|walker| {
             while !walker.cursor.eat(">") && !walker.at_closer() && !walker.at_statement_keyword() {
-                walker.advancing(|walker| drop(walker.expression(&[">"])));
+                walker.advancing(|walker| _ = walker.expression(&[">"]));
             }
         });
     }

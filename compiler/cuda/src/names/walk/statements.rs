@@ -73,7 +73,10 @@ impl Walker<'_> {
             self.cursor.eat("constexpr");
             if self.cursor.eat("(") {
                 let mut declaring = if keyword == "catch" { Declaring::Parameter } else { Declaring::Variable };
-                while !matches!(self.cursor.peek(), "{" | "}" | "") && !self.at_statement_keyword() && !self.cursor.eat(")") {
+                while !matches!(self.cursor.peek(), "{" | "}" | "")
+                    && !self.at_statement_keyword()
+                    && !self.cursor.eat(")")
+                {
                     self.advancing(|walker| walker.declaration_or_expression(declaring));
                     declaring = Declaring::Condition;
                 }
@@ -150,7 +153,18 @@ impl Walker<'_> {
             || self.cursor.kind() == TokenKind::Keyword
                 && matches!(
                     self.cursor.peek(),
-                    "if" | "else" | "for" | "while" | "do" | "switch" | "case" | "return" | "break" | "continue" | "goto" | "asm" | "using"
+                    "if" | "else"
+                        | "for"
+                        | "while"
+                        | "do"
+                        | "switch"
+                        | "case"
+                        | "return"
+                        | "break"
+                        | "continue"
+                        | "goto"
+                        | "asm"
+                        | "using"
                 )
     }
 
@@ -186,7 +200,9 @@ impl Walker<'_> {
             let after = &mut walker.cursor;
             match (sort, after.peek()) {
                 (Sort::Value | Sort::Function, _) => false,
-                (Sort::Type, "(") => matches!(after.nth(1), "*" | "&") && after.skip() && matches!(after.peek(), "(" | "["),
+                (Sort::Type, "(") => {
+                    matches!(after.nth(1), "*" | "&") && after.skip() && matches!(after.peek(), "(" | "[")
+                }
                 (Sort::Type, next) => !matches!(next, "{" | "::" | "."),
                 (Sort::Unknown, "*" | "&" | "&&") => {
                     while matches!(after.peek(), "*" | "&" | "&&") || is_qualifier(after.peek()) {
