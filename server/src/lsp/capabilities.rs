@@ -32,7 +32,7 @@ pub(super) fn capabilities(client: &Abilities) -> ServerCapabilities {
         hover_provider: Some(true.into()),
         inlay_hint_provider: Some(OneOf::Left(true)),
         completion_provider: Some(CompletionOptions {
-            trigger_characters: Some(vec![".".into(), "%".into()]),
+            trigger_characters: Some(vec![".".into(), "%".into(), ">".into(), ":".into()]),
             ..Default::default()
         }),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
@@ -41,6 +41,6 @@ pub(super) fn capabilities(client: &Abilities) -> ServerCapabilities {
             ..Default::default()
         }),
         workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),
-        ..Default::default()
+        ..super::names::capabilities()
     }
 }

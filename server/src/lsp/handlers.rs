@@ -18,7 +18,7 @@ use super::query::Query;
 use super::session::Session;
 use super::worker::Worker;
 use super::workspace::Subject;
-use super::{assembly, hover, spaces, status};
+use super::{assembly, hover, names, spaces, status, syntax};
 
 pub(super) struct Handlers {
     pub worker: Worker,
@@ -120,12 +120,114 @@ impl LanguageServer for Handlers {
             .await
     }
 
-    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.worker
+            .ask_about(text_document.uri, Urgent, move |query, subject| {
+                Ok(names::go_to(query, subject, position, names::Goal::Definition))
+            })
+            .await
+    }
+
+    async fn goto_declaration(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.worker
+            .ask_about(text_document.uri, Urgent, move |query, subject| {
+                Ok(names::go_to(query, subject, position, names::Goal::Declaration))
+            })
+            .await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        self.worker
+            .ask_about(text_document.uri, Background, move |query, subject| {
+                Ok(names::references(query, subject, position, params.context.include_declaration))
+            })
+            .await
+    }
+
+    async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.worker
+            .ask_about(text_document.uri, Urgent, move |query, subject| Ok(names::highlights(query, subject, position)))
+            .await
+    }
+
+    async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        self.worker
+            .ask_about(params.text_document.uri, Background, move |query, subject| {
+                names::prepare_rename(query, subject, params.position)
+            })
+            .await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        self.worker
+            .ask_about(text_document.uri, Background, move |query, subject| {
+                names::rename(query, subject, position, &params.new_name)
+            })
+            .await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position.clone();
         let complete = move |query: &Query, subject: &Subject| {
-            Ok(assembly::complete(query, subject, query.offset(&subject.path, position))?.map(Into::into))
+            let instructions = assembly::complete(query, subject, query.offset(&subject.path, position))?;
+            Ok(instructions.map(Into::into).or_else(|| names::completions(query, subject, &params).map(Into::into)))
         };
         self.worker.ask_about(text_document.uri, Urgent, complete).await
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.worker
+            .ask_about(text_document.uri, Urgent, move |query, subject| {
+                Ok(names::signature_help(query, subject, position))
+            })
+            .await
+    }
+
+    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+        self.worker
+            .ask_about(params.text_document.uri, Urgent, move |query, subject| {
+                Ok(Some(names::semantic_tokens(query, subject, None).into()))
+            })
+            .await
+    }
+
+    async fn semantic_tokens_range(
+        &self,
+        params: SemanticTokensRangeParams,
+    ) -> Result<Option<SemanticTokensRangeResult>> {
+        self.worker
+            .ask_about(params.text_document.uri, Urgent, move |query, subject| {
+                Ok(Some(names::semantic_tokens(query, subject, Some(params.range)).into()))
+            })
+            .await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        self.worker
+            .ask_about(params.text_document.uri, Urgent, move |query, subject| {
+                Ok(syntax::document_symbols(query, subject))
+            })
+            .await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        self.worker.ask(Urgent, move |query| Ok(syntax::folding_ranges(query, &params.text_document.uri))).await
+    }
+
+    async fn selection_range(&self, params: SelectionRangeParams) -> Result<Option<Vec<SelectionRange>>> {
+        self.worker
+            .ask(Urgent, move |query| Ok(syntax::selection_ranges(query, &params.text_document.uri, &params.positions)))
+            .await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<WorkspaceSymbolResponse>> {
+        self.worker.ask(Background, move |query| Ok(Some(syntax::workspace_symbols(query, &params.query).into()))).await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {

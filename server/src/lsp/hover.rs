@@ -5,7 +5,7 @@ use tower_lsp_server::ls_types::{Hover, HoverContents, MarkupContent, MarkupKind
 
 use super::query::Query;
 use super::workspace::Subject;
-use super::{assembly, ptx, spaces};
+use super::{assembly, names, ptx, spaces};
 use crate::Failure;
 
 /// What one feature says of the text at `span`.
@@ -17,6 +17,7 @@ pub(super) struct Section {
 pub(super) fn hover(query: &Query, subject: &Subject, position: Position) -> Result<Option<Hover>, Failure> {
     let offset = query.offset(&subject.path, position);
     let sections = [
+        names::hover(query, subject, position),
         ptx::hover(query, subject, offset)?,
         assembly::hover(query, subject, offset)?,
         spaces::hover(query, subject, offset)?,

@@ -13,6 +13,7 @@ mod handlers;
 mod hover;
 mod jobs;
 mod markdown;
+mod names;
 mod outbox;
 mod preferences;
 mod ptx;
@@ -21,6 +22,7 @@ mod session;
 mod spaces;
 mod state;
 mod status;
+mod syntax;
 mod worker;
 mod workspace;
 

@@ -29,6 +29,7 @@ pub use ptxlens_isa::{Tally, declared_variable, targets};
 
 pub use self::{names::Cursor, names_search::NameSearch, names_search::SearchScope};
 pub use ptxlens_ir::names as naming;
+pub use ptxlens_isa::syntax::language as ptx_language;
 
 /// A file that is compiled, and how. The files that it includes are asked about through it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -5,6 +5,8 @@ mod burst;
 mod editor;
 mod fixes;
 mod insight;
+mod navigation;
+mod outline;
 mod preview;
 mod projects;
 mod protocol;

@@ -42,7 +42,7 @@ fn a_hover_has_the_figures_of_each_function() {
     let hover = editor.hover("k.cu", 12, 1).unwrap();
     assert!(hover.contains(".entry one(") && hover.contains(".entry two("), "{hover}");
     let instructions =
-        hover.split("```").nth(1).unwrap().lines().filter(|line| line.ends_with(';') && !line.contains(".reg"));
+        hover.split("```").nth(3).unwrap().lines().filter(|line| line.ends_with(';') && !line.contains(".reg"));
     assert!(hover.contains(&format!("\n{} instructions", instructions.count())), "{hover}");
 }
 

@@ -1,0 +1,49 @@
+//! A name's declaration, comment and layout, as Markdown.
+
+use ptxlens_analysis::editor::naming::TypeLayout;
+use tower_lsp_server::ls_types::Position;
+
+use super::cursor;
+use crate::lsp::hover::Section;
+use crate::lsp::markdown::block;
+use crate::lsp::query::Query;
+use crate::lsp::workspace::Subject;
+
+const MAX_LAYOUT_ROWS: usize = 64;
+
+pub fn hover(query: &Query, subject: &Subject, position: Position) -> Option<Section> {
+    let description = query.compiler.describe_name(cursor(query, subject, position)?)?;
+    let mut parts = vec![block(description.language, &description.code)];
+    parts.extend(description.comment.as_deref().map(plain_text));
+    parts.extend(description.layouts.iter().map(|layout| block("text", &table(layout))));
+    Some(Section { span: description.span, markdown: parts.join("\n\n") })
+}
+
+/// Keeps its lines, and lets nothing in it act as Markdown or HTML.
+fn plain_text(text: &str) -> String {
+    let escape = |line: &str| {
+        let is_list_number = |at: usize| at > 0 && line[..at].bytes().all(|byte| byte.is_ascii_digit());
+        let is_markup = |at: usize, character: char| match character {
+            '-' | '+' | '=' => at == 0,
+            '.' | ')' => is_list_number(at),
+            _ => "\\`*_[]<>#|~&!$".contains(character),
+        };
+        line.char_indices()
+            .flat_map(|(at, character)| is_markup(at, character).then_some('\\').into_iter().chain([character]))
+            .collect()
+    };
+    text.split(['\n', '\r']).map(|line| escape(line.trim())).collect::<Vec<String>>().join("  \n")
+}
+
+fn table(layout: &TypeLayout) -> String {
+    let padding: u64 = layout.parts.iter().filter(|part| part.declaration.is_none()).map(|part| part.size).sum();
+    let mut table =
+        format!("{}: size {}, alignment {}, padding {padding}\noffset  size", layout.name, layout.size, layout.align);
+    for part in layout.parts.iter().take(MAX_LAYOUT_ROWS) {
+        table +=
+            &format!("\n{:>6}{:>6}  {}", part.offset, part.size, part.declaration.as_deref().unwrap_or("(padding)"));
+        table.extend(part.bits.as_ref().map(|bits| format!(" : {} (from bit {})", bits.len(), bits.start)));
+    }
+    table.extend(layout.parts.len().checked_sub(MAX_LAYOUT_ROWS + 1).map(|more| format!("\nand {} more", more + 1)));
+    table
+}

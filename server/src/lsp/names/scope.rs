@@ -1,0 +1,93 @@
+//! Which of the workspace's files a name may reach.
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use ptxlens_analysis::Span;
+use ptxlens_analysis::editor::naming::Entity;
+use ptxlens_analysis::editor::{Cursor, NameSearch, SearchScope};
+
+use crate::lsp::query::Query;
+use crate::lsp::syntax::is_ptx;
+use crate::lsp::workspace::included_names;
+
+/// The host compiler's files, which are not read.
+const HOST_ENDINGS: [&str; 4] = ["c", "cc", "cpp", "cxx"];
+const MAX_ENTRIES: usize = 200_000;
+
+fn find_word(text: &str, word: &str) -> Option<usize> {
+    let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
+    let mut starts = text.match_indices(word).map(|(start, _)| start);
+    starts.find(|&start| !text[..start].ends_with(is_in_word) && !text[start + word.len()..].starts_with(is_in_word))
+}
+
+impl Query {
+    pub(super) fn search_name(&self, at: Cursor<'_>) -> Option<NameSearch> {
+        self.compiler.search_name(at, |name| self.scope_of(name, at.path))
+    }
+
+    /// Every unit that spells the name or includes a file that does: each may expand or instantiate it in its own way.
+    fn scope_of(&self, name: &str, near: &Path) -> SearchScope {
+        let _progress = self.state.outbox.progress(format!("Looking for {name}"));
+        let mut paths = Vec::new();
+        for file in self.workspace_files(Some(near)).into_iter().filter(|file| !is_ptx(file)) {
+            if find_word(&self.peek(&file), name).is_some() {
+                let includers = self.likely_includers(&file);
+                let is_unit = file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("cu"));
+                paths.extend((is_unit || includers.is_empty()).then_some(file));
+                paths.extend(includers.iter().cloned());
+            }
+        }
+        paths.sort_by_key(|path| (!self.state.documents.contains_key(path), path.clone()));
+        paths.dedup();
+        let units = paths.iter().filter_map(|path| self.subject_alone(path).ok()).map(|subject| subject.unit).collect();
+        SearchScope { units, open: self.state.documents.keys().cloned().collect() }
+    }
+
+    /// Where a C or C++ file that can see the entity has its name.
+    pub(super) fn host_mention(&self, views: &[Entity], near: &Path) -> Option<Span> {
+        let name = &views.iter().find(|view| !view.is_local)?.name;
+        let is_host =
+            |path: &PathBuf| path.extension().is_some_and(|ending| HOST_ENDINGS.iter().any(|host| ending == *host));
+        let mut walk = ignore::WalkBuilder::new(self.state.workspace.root_of(near));
+        let entries =
+            walk.require_git(false).parents(false).sort_by_file_name(Ord::cmp).build().take(MAX_ENTRIES).flatten();
+        let files = entries.inspect(|_| self.compiler.unwind_if_interrupted()).map(ignore::DirEntry::into_path);
+        let mut headers = None;
+        files.filter(is_host).find_map(|path| {
+            let text = self.peek(&path);
+            let start = find_word(&text, name)? as u32;
+            let headers = headers.get_or_insert_with(|| self.headers_declaring(views, near));
+            let is_linked = views.iter().any(|view| view.link_key.is_some());
+            (is_linked || includes_any(&text, headers)).then(|| Span {
+                path: path.into(),
+                start,
+                end: start + name.len() as u32,
+            })
+        })
+    }
+
+    /// The names of the files that declare it, and of those that include one of them.
+    fn headers_declaring(&self, views: &[Entity], near: &Path) -> HashSet<PathBuf> {
+        let file_name = |path: &Path| path.file_name().map(OsStr::to_owned).map(PathBuf::from);
+        let mut names: HashSet<_> =
+            views.iter().flat_map(|view| &view.declarations).filter_map(|at| file_name(&at.path)).collect();
+        let mut others: Vec<_> =
+            self.workspace_files(Some(near)).into_iter().map(|path| (self.peek(&path), path)).collect();
+        loop {
+            let includers: Vec<_> = others.extract_if(.., |(text, _)| includes_any(text, &names)).collect();
+            if includers.is_empty() {
+                return names;
+            }
+            names.extend(includers.iter().filter_map(|(_, path)| file_name(path)));
+        }
+    }
+}
+
+fn includes_any(text: &str, file_names: &HashSet<PathBuf>) -> bool {
+    included_names(text)
+        .iter()
+        .filter_map(|name| Path::new(name).file_name())
+        .any(|name| file_names.contains(Path::new(name)))
+}
