@@ -6,9 +6,9 @@
 mod assembly;
 mod functions;
 mod hints;
-mod pointers;
 mod names;
 mod names_search;
+mod pointers;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{Path, PathBuf};
