@@ -66,8 +66,8 @@ fn callee_help(cx: Sema<'_>, text: &Text<'_>, open: usize, argument: usize) -> O
     let callee = text.operand_before(end);
     let last = callee.last()?.text;
     let mut standpoint = cx.standpoint(text, text.lexemes[end].start)?;
-    let macros = cx.preprocessed().macros().iter().filter(|definition| definition.name == last);
-    if let Some(definition) = macros.filter(|definition| definition.tokens.start <= standpoint.token).next_back()
+    let mut macros = cx.preprocessed().macros().iter().filter(|definition| definition.name == last);
+    if let Some(definition) = macros.rfind(|definition| definition.tokens.start <= standpoint.token)
         && let Some(parameters) = definition.parameters()
     {
         let overload = Overload {

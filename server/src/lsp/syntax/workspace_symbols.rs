@@ -17,8 +17,10 @@ use crate::lsp::query::Query;
 
 const MAX_RESULTS: usize = 256;
 
+type Symbols = Arc<[SymbolInformation]>;
+
 /// Each file's symbols, with the hash of the text that they are of.
-static KNOWN: Mutex<BTreeMap<PathBuf, (u64, Arc<[SymbolInformation]>)>> = Mutex::new(BTreeMap::new());
+static KNOWN: Mutex<BTreeMap<PathBuf, (u64, Symbols)>> = Mutex::new(BTreeMap::new());
 
 /// Lower is better. `None` unless the letters of `wanted`, which is in lower case, come in order in `name`.
 fn rank(name: &str, wanted: &str) -> Option<u8> {
@@ -44,7 +46,7 @@ pub fn workspace_symbols(query: &Query, wanted: &str) -> Vec<SymbolInformation> 
     found.into_iter().take(MAX_RESULTS).map(|(_, symbol)| symbol.clone()).collect()
 }
 
-fn symbols_of(query: &Query, path: &Path) -> Arc<[SymbolInformation]> {
+fn symbols_of(query: &Query, path: &Path) -> Symbols {
     let (text, Some(uri)) = (query.peek(path), query.state.uri_of(path)) else { return Arc::default() };
     let is_open = query.state.documents.contains_key(path);
     let key = key_of(&(&text, uri.as_str(), is_open));
