@@ -26,8 +26,8 @@ pub(super) struct Handlers {
 }
 
 impl Handlers {
-    pub async fn ptx(&self, params: ptx::PreviewParams) -> Result<Value> {
-        self.worker.ask_for_map(params.text_document.uri.clone(), move |query| ptx::preview(query, &params)).await
+    pub async fn ptx(&self, params: ptx::PreviewParams) -> Result<Option<ptx::Preview>> {
+        self.worker.ask(Background, move |query| ptx::preview(query, &params)).await
     }
 
     pub async fn renumber(&self, params: ptx::RenumberParams) -> Result<Value> {

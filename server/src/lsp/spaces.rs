@@ -1,5 +1,7 @@
 //! Inlay hints and hover for the address spaces of pointers.
 
+use std::collections::HashSet;
+
 use ptxlens_analysis::Span;
 use ptxlens_analysis::editor::{Cause, Pointer, PointerOrigin};
 use tower_lsp_server::ls_types::*;
@@ -82,26 +84,30 @@ fn spaces(pointer: &Pointer) -> Vec<String> {
 fn explain(query: &Query, pointer: &Pointer) -> String {
     let spaces = spaces(pointer);
     let heading = spaces.iter().map(|space| format!("**{space}**")).collect::<Vec<_>>().join(" or ");
-    // The instantiations of a template mostly agree.
-    let mut origins: Vec<&PointerOrigin> = Vec::new();
+    // Kernels that a template or a macro makes mostly agree. Each reason comes with how many other kernels give it.
+    let mut reasons: Vec<(&PointerOrigin, HashSet<&str>)> = Vec::new();
     for origin in &pointer.origins {
-        let likeness =
-            |each: &PointerOrigin| (space_of(each), std::mem::discriminant(&each.cause), each.cause_at.clone());
-        let is_told = |told: &&PointerOrigin| {
-            likeness(told) == likeness(origin) && (told.root != origin.root || told.cause == origin.cause)
+        let likeness = |each: &PointerOrigin| match each.cause {
+            Cause::Parameter(name) | Cause::ParameterItself(name) => (space_of(each), Some(name), None),
+            _ => (space_of(each), None, each.cause_at.clone()),
         };
-        origins.extend((!origins.iter().any(is_told)).then_some(origin));
+        match reasons.iter_mut().find(|(told, _)| likeness(told) == likeness(origin)) {
+            Some((told, others)) => others.extend((told.root != origin.root).then_some(origin.root.as_str())),
+            None => reasons.push((origin, HashSet::new())),
+        }
     }
-    let line = |origin: &&PointerOrigin| {
+    let line = |(origin, others): &(&PointerOrigin, HashSet<&str>)| {
         let which = if spaces.len() > 1 { format!("{}: ", space_of(origin)) } else { String::new() };
-        format!("\n- {which}{}", reason(query, origin, &pointer.at))
+        format!("\n- {which}{}", reason(query, origin, others.len(), &pointer.at))
     };
-    let more = origins.len().checked_sub(MAX_REASONS + 1).map(|count| format!("\n- and {} more", count + 1));
-    format!("Address space: {heading}\n{}", origins.iter().take(MAX_REASONS).map(line).chain(more).collect::<String>())
+    let more = reasons.len().checked_sub(MAX_REASONS + 1).map(|count| format!("\n- and {} more", count + 1));
+    let lines: String = reasons.iter().take(MAX_REASONS).map(line).chain(more).collect();
+    format!("Address space: {heading}\n{lines}")
 }
 
-fn reason(query: &Query, origin: &PointerOrigin, pointer: &Span) -> String {
+fn reason(query: &Query, origin: &PointerOrigin, other_roots: usize, pointer: &Span) -> String {
     let root = inline_code(&origin.root);
+    let others = if other_roots > 0 { format!(" and {other_roots} more") } else { String::new() };
     let place = origin.cause_at.as_ref().map_or_else(String::new, |at| {
         let line = query.range(at).start.line + 1;
         if at.path == pointer.path {
@@ -122,7 +128,7 @@ fn reason(query: &Query, origin: &PointerOrigin, pointer: &Span) -> String {
             )
         }
         Cause::Parameter(name) if origin.is_root_kernel => {
-            format!("it comes from {} of the kernel {root}{place}, which the host passes", parameter(&name))
+            format!("it comes from {} of the kernel {root}{place}{others}, which the host passes", parameter(&name))
         }
         Cause::Parameter(name) => format!("it comes from {} of {root}, which no kernel calls", parameter(&name)),
         Cause::ParameterItself(name) => format!("it points into {} of {root}{place}", parameter(&name)),

@@ -71,16 +71,6 @@ impl Worker {
         self.attempt(|_| None, urgency, answer).await
     }
 
-    /// Our plug-ins move a map along with the edits that they made since asking, so an edit fails their request instead.
-    pub async fn ask_for_map<T: Send + 'static>(
-        &self,
-        uri: Uri,
-        answer: impl Fn(&Query) -> Answer<T> + Send + Sync + 'static,
-    ) -> Result<T> {
-        let version = move |state: &State| state.version_of(&uri).filter(|_| state.client.is_plug_in());
-        self.attempt(version, Urgency::Background, answer).await
-    }
-
     /// Answers about a document as it is now, and fails with `ContentModified` if an edit to it cuts that short. There is no
     /// answer for a document that cannot be compiled at all, since its diagnostics say why.
     pub async fn ask_about<T: Send + 'static>(

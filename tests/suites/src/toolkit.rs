@@ -19,6 +19,7 @@ const NVCC_PACKAGES: &[&str] = &[
     "nvidia-cuda-cccl==13.0.85",
 ];
 const NEWEST_PTXAS_PACKAGES: &[&str] = &["nvidia-cuda-nvcc==13.5.37"];
+const NVDISASM_PACKAGES: &[&str] = &["nvidia-cuda-nvdisasm==13.5.76"];
 const CANDLE_VERSION: &str = "0.11.1";
 const SPPARK_VERSION: &str = "0.1.16";
 
@@ -59,6 +60,13 @@ fn install(packages: &[&str]) -> Result<PathBuf> {
 fn tool(name: &str) -> Result<PathBuf> {
     static FOLDER: Shared<PathBuf> = Shared::new();
     Ok(FOLDER.get(|| install(NVCC_PACKAGES).context("cannot install nvcc"))?.join("bin").join(name))
+}
+
+/// The folders that hold nvcc, ptxas and nvdisasm.
+pub fn tool_folders() -> Result<[PathBuf; 2]> {
+    static FOLDER: Shared<PathBuf> = Shared::new();
+    let nvdisasm = FOLDER.get(|| install(NVDISASM_PACKAGES).context("cannot install nvdisasm"))?;
+    Ok([tool("")?, nvdisasm.join("bin")])
 }
 
 pub fn newest_ptxas() -> Result<PathBuf> {

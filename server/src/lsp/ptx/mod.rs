@@ -12,5 +12,5 @@ mod summary;
 pub(super) use emit::{EMIT_COMMAND, emit};
 pub(super) use hover::hover;
 pub(super) use lenses::lenses;
-pub(super) use preview::{PreviewParams, preview};
+pub(super) use preview::{Preview, PreviewParams, preview};
 pub(super) use renumber::{RenumberParams, renumber};

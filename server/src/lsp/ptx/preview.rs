@@ -1,11 +1,11 @@
 //! The request `ptxlens/ptx`: a module or some of its functions, as PTX or SASS, with a map to the source.
 
 use std::collections::HashMap;
+use std::ops;
 
 use ptxlens_analysis::Span;
-use serde::Deserialize;
-use serde_json::{Value, json};
-use tower_lsp_server::ls_types::{Location, Position, TextDocumentIdentifier};
+use serde::{Deserialize, Serialize};
+use tower_lsp_server::ls_types::{Location, Position, Range, TextDocumentIdentifier};
 
 use super::functions::{self, Compiled};
 use super::module::{Code, LineMap};
@@ -16,10 +16,13 @@ use crate::lsp::workspace::Subject;
 use crate::vendor::ptxas::Assembly;
 use crate::vendor::{Tool, sass};
 
+/// A larger map takes an editor too long to read, so it is made coarser.
+const MAX_EXACT_ENTRIES: usize = 10_000;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PreviewParams {
-    pub text_document: TextDocumentIdentifier,
+    text_document: TextDocumentIdentifier,
     position: Option<Position>,
     view: Option<View>,
 }
@@ -31,25 +34,48 @@ enum View {
     Sass,
 }
 
-pub fn preview(query: &Query, params: &PreviewParams) -> Result<Value, Failure> {
+#[derive(Serialize)]
+pub struct Preview {
+    text: String,
+    compiler: String,
+    target: String,
+    map: Vec<Entry>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    functions: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    range: Option<Range>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    start_line: u32,
+    end_line: u32,
+    #[serde(flatten)]
+    location: Location,
+}
+
+pub fn preview(query: &Query, params: &PreviewParams) -> Result<Option<Preview>, Failure> {
     let (subject, is_sass) = (query.subject(&params.text_document.uri)?, params.view == Some(View::Sass));
     let Some(position) = params.position else {
         let code = if is_sass { machine_code(query, &subject, Vec::new())? } else { query.module(&subject)? };
-        return Ok(to_json(query, &subject, code));
+        return Ok(Some(Preview::new(query, &subject, code)));
     };
-    let Some((extent, mut compiled)) = functions_around(query, &subject, position)? else { return Ok(Value::Null) };
+    let Some((extent, mut compiled)) = functions_around(query, &subject, position)? else { return Ok(None) };
     compiled.retain(|function| function.is_kernel || !is_sass);
     if compiled.is_empty() {
-        return Ok(Value::Null);
+        return Ok(None);
     }
     let names: Vec<String> = compiled.iter().map(|function| function.name.clone()).collect();
     let code = match is_sass {
         true => machine_code(query, &subject, compiled.into_iter().map(|kernel| kernel.link_name).collect())?,
         false => joined(compiled)?,
     };
-    let mut answer = to_json(query, &subject, code);
-    (answer["functions"], answer["range"]) = (json!(names), json!(query.range(&extent)));
-    Ok(answer)
+    Ok(Some(Preview {
+        functions: Some(names),
+        range: Some(query.range(&extent)),
+        ..Preview::new(query, &subject, code)
+    }))
 }
 
 fn functions_around(
@@ -119,17 +145,40 @@ fn machine_code(query: &Query, subject: &Subject, kernels: Vec<String>) -> Resul
     Ok(Code { text: sass.text.clone(), compiler, map: through(module.map), calls: through(module.calls) })
 }
 
-fn to_json(query: &Query, subject: &Subject, code: Code) -> Value {
-    let mut locations: HashMap<&Span, Option<Location>> = HashMap::new();
-    // Other clients may count on entries that do not overlap.
-    let calls = code.calls.iter().filter(|_| query.state.client.is_plug_in());
-    let map = code.map.iter().chain(calls).filter_map(|(lines, span)| {
-        let Location { uri, range } = locations.entry(span).or_insert_with(|| query.location(span)).as_ref()?;
-        Some(json!({"startLine": lines.start, "endLine": lines.end, "uri": uri, "range": range}))
-    });
-    let map = Value::Array(map.collect());
-    let mut answer =
-        json!({"text": code.text, "compiler": code.compiler, "target": subject.unit.options.arch.to_string()});
-    answer["map"] = map;
-    answer
+impl Preview {
+    fn new(query: &Query, subject: &Subject, code: Code) -> Self {
+        let mut locations: HashMap<Span, Option<Location>> = HashMap::new();
+        let mut place = |map: LineMap| {
+            let entry = |(lines, span): (ops::Range<u32>, Span)| {
+                let location = locations.entry(span).or_insert_with_key(|span| query.location(span)).clone()?;
+                Some(Entry { start_line: lines.start, end_line: lines.end, location })
+            };
+            map.into_iter().filter_map(entry).collect::<Vec<_>>()
+        };
+        let mut map = place(code.map);
+        // Other clients may count on entries that are exact and do not overlap.
+        if query.state.client.is_plug_in() {
+            if map.len() > MAX_EXACT_ENTRIES {
+                map.dedup_by(|next, last| last.absorb(next));
+            }
+            map.extend(place(code.calls));
+        }
+        let target = subject.unit.options.arch.to_string();
+        Self { text: code.text, compiler: code.compiler, target, map, functions: None, range: None }
+    }
+}
+
+impl Entry {
+    /// Takes in the next entry if it follows on, and is from the same line of the source.
+    fn absorb(&mut self, next: &Self) -> bool {
+        let (range, other) = (&mut self.location.range, next.location.range);
+        let is_same = self.end_line == next.start_line
+            && self.location.uri == next.location.uri
+            && range.start.line == other.start.line;
+        if is_same {
+            (self.end_line, *range) =
+                (next.end_line, Range::new(range.start.min(other.start), range.end.max(other.end)));
+        }
+        is_same
+    }
 }

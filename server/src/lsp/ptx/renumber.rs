@@ -44,12 +44,22 @@ fn without_address(line: &str) -> &str {
     line.trim_start().strip_prefix("/*").and_then(|rest| rest.split_once("*/")).map_or(line, |(_, code)| code)
 }
 
+/// A compiler's declaration of registers, less their count.
+fn registers_declared(line: &str) -> Option<&str> {
+    line.split_once('<')
+        .map(|(start, _)| start)
+        .filter(|start| start.trim_start().starts_with(".reg") && start.contains('%'))
+}
+
 /// Lines of the same shape are paired, and vote for what each old name has become. Each name has one new name in its
 /// function, and no two share one, so a changed operand still shows.
 fn renumbered(before: &str, after: &str) -> String {
     let [old, new] = [before, after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let shape =
-        |line: &&str| tokens(without_address(line)).map(|token| stem(token).unwrap_or(token)).collect::<String>();
+    let shape = |line: &&str| {
+        tokens(registers_declared(line).unwrap_or(without_address(line)))
+            .map(|token| stem(token).unwrap_or(token))
+            .collect::<String>()
+    };
     let [old_shapes, new_shapes] = [&old, &new].map(|lines| lines.iter().map(shape).collect::<Vec<_>>());
     let mut partners: Vec<Option<&str>> = vec![None; old.len()];
     for op in
@@ -84,6 +94,7 @@ fn renumbered_function(lines: &[(&str, Option<&str>)]) -> String {
     }
     let mut text = String::new();
     for &(old, new) in lines {
+        let old = new.filter(|_| registers_declared(old).is_some()).unwrap_or(old);
         let (addressed, code) = (new.unwrap_or(old), without_address(old));
         text.push_str(&addressed[..addressed.len() - without_address(addressed).len()]);
         for token in tokens(code) {

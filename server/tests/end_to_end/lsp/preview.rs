@@ -105,7 +105,7 @@ fn a_renumbered_module_differs_only_by_the_edit() {
     editor.edit("k.cu", 2, 4, [0, 0], "p[7] = threadIdx.x;");
     let after = editor.ptx_text("k.cu");
     let renumbered = editor.request("ptxlens/renumber", json!({"before": before, "after": after})).unwrap();
-    let gone = |old: &str| old.lines().filter(|line| !line.contains(".reg") && !after.contains(line)).count();
+    let gone = |old: &str| old.lines().filter(|line| !after.contains(line)).count();
     assert!(gone(&before) > 4);
     assert_eq!(gone(renumbered["text"].as_str().unwrap()), 0, "{renumbered}\n{after}");
 }
