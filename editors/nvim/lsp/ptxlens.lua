@@ -8,7 +8,7 @@ return {
     require('ptxlens.untitled').name(buffer)
     on_dir()
   end,
-  capabilities = { experimental = { ptxlens = true } },
+  capabilities = { experimental = { ptxlens = true }, workspace = { codeLens = { refreshSupport = true } } },
   -- A request only flushes its own buffer's edits, but the answer may depend on a header's.
   flags = { debounce_text_changes = 0 },
   settings = {},
@@ -19,6 +19,9 @@ return {
     require('ptxlens.server').announce_change()
   end),
   handlers = {
+    ['workspace/codeLens/refresh'] = function(...)
+      return require('ptxlens.annotations').on_lens_refresh(...)
+    end,
     ['ptxlens/changed'] = function()
       require('ptxlens.server').announce_change()
     end,

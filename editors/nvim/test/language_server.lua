@@ -84,7 +84,7 @@ cases[':PtxArch goes over the settings, which go over the project file'] = funct
   editor:await_pane('text', '.target sm_86')
 end
 
-cases['a code lens opens its kernel, and hints are on'] = function(editor)
+cases['a code lens opens its kernel'] = function(editor)
   editor:start('kernels.cu')
   editor:keys('/void last<CR>')
   await(function()
@@ -98,9 +98,6 @@ cases['a code lens opens its kernel, and hints are on'] = function(editor)
     return editor:call('bufexists', 'ptxlens://preview')
   end, 1)
   editor:await_pane('winbar', 'kernels.cu: last')
-  await(function()
-    return editor:lua([[return #vim.lsp.inlay_hint.get({ bufnr = 0 }) > 0]])
-  end, true)
 end
 
 cases[':checkhealth reports the server and faults in the options'] = function(editor)

@@ -54,7 +54,7 @@ cases['the map follows edits between refreshes, in a CRLF file'] = function(edit
   end, false)
 end
 
-cases['edits made while a request is out are applied to its map'] = function(editor)
+cases['an edit made while a request is out leaves the map right'] = function(editor)
   editor:start('kernels.cu')
   editor:command([[PtxPreview | call append(0, ['', '', '', ''])]])
   editor:await_pane('text', POPC)

@@ -1,11 +1,9 @@
 import { ConfigurationTarget, workspace, type WorkspaceConfiguration } from 'vscode';
+import { contributes } from '../package.json';
 
 /** The keys of ptxlens.toml. One that is empty is not sent, which leaves the choice to that file. */
-const PROJECT_KEYS = [
-  'arch', 'ptxVersion', 'include', 'define', 'undefine', 'compileCommands', 'hostAbi', 'std', 'fastMath', 'fmad',
-  'relaxedConstexpr', 'rdc', 'lineinfo', 'backend', 'levels',
-];
-const EDITOR_KEYS = ['clangd', 'vendorTools', 'inlayHints', 'codeLens'];
+const PROJECT_KEYS = keysOf('Compiler');
+const EDITOR_KEYS = keysOf('Editor');
 
 export function configuration(): WorkspaceConfiguration {
   return workspace.getConfiguration('ptxlens');
@@ -27,6 +25,11 @@ export async function setTarget(target: string | undefined): Promise<void> {
   if (!workspace.workspaceFolders?.length) return all.update('arch', target, ConfigurationTarget.Global);
   const unset = all.inspect('arch')?.globalValue ? '' : undefined;
   return all.update('arch', target ?? unset, ConfigurationTarget.Workspace);
+}
+
+function keysOf(title: string): string[] {
+  const sections = contributes.configuration.filter(section => section.title === title);
+  return sections.flatMap(section => Object.keys(section.properties)).map(name => name.replace('ptxlens.', ''));
 }
 
 function isEmpty(value: unknown): boolean {

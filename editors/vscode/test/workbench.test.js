@@ -130,7 +130,8 @@ test('broken source leaves the last PTX, marked stale, and a header refreshes it
 test('the diff shows only what changed since the previous save', async () => {
   await preview('diff.cu');
   await vscode.run('ptxlens: Toggle Changes Since the Previous Save');
-  await vscode.page.locator('.monaco-diff-editor').waitFor();
+  await sees(() => vscode.texts('.tab .label-name'), 'diff.cu\nPTX Changes');
+  await sees(() => vscode.texts('.editor-group-container.active .tab .label-name'), 'diff.cu');
   await vscode.replaceLine(5, 'value = sqrtf(fabsf(value));');
   await vscode.save();
   await eventually(async () => {

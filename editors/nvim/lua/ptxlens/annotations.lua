@@ -1,31 +1,59 @@
 --- Turns on inlay hints and code lenses, which Neovim leaves off.
+local server = require('ptxlens.server')
+
 local M = {}
 
 --- Neovim 0.11 asks for lenses only when told to.
+local LENSES_ARE_MANUAL = vim.fn.has('nvim-0.12') == 0
+
+---@type table<integer, fun()>
+local cancel_lenses = {}
+
+--- Unlike `vim.lsp.codelens.refresh()`, this is not dropped while an earlier request is out.
 ---@param buffer integer
-local function keep_lenses_fresh(buffer)
-  local group = vim.api.nvim_create_augroup('ptxlens.lenses.' .. buffer, {})
-  ---@return boolean? finished
-  local function refresh()
-    if not require('ptxlens.server').client(buffer) then
-      return true
-    end
-    ---@diagnostic disable-next-line: deprecated
-    vim.lsp.codelens.refresh({ bufnr = buffer })
+local function refresh_lenses(buffer)
+  local client = server.client(buffer)
+  if cancel_lenses[buffer] then
+    cancel_lenses[buffer]()
   end
-  local events = { 'BufEnter', 'BufWritePost', 'CursorHold', 'InsertLeave', 'TextChanged' }
-  vim.api.nvim_create_autocmd(events, { group = group, buffer = buffer, callback = refresh })
-  vim.api.nvim_create_autocmd('User', { group = group, pattern = 'PtxlensChanged', callback = refresh })
+  if client and client:supports_method('textDocument/codeLens') then
+    local params = { textDocument = { uri = vim.uri_from_bufnr(buffer) } }
+    cancel_lenses[buffer] = server.request(buffer, 'textDocument/codeLens', params, function(lenses, failure)
+      if not failure then
+        ---@diagnostic disable-next-line: deprecated
+        vim.lsp.codelens.on_codelens(
+          nil,
+          lenses or {},
+          { bufnr = buffer, client_id = client.id, method = 'textDocument/codeLens' }
+        )
+      end
+    end)
+  end
+end
+
+---@type lsp.Handler
+function M.on_lens_refresh(failure, params, context)
+  if not LENSES_ARE_MANUAL then
+    return vim.lsp.handlers[context.method](failure, params, context)
+  end
+  vim.tbl_map(refresh_lenses, vim.tbl_keys(vim.lsp.get_client_by_id(context.client_id).attached_buffers))
+  return vim.NIL
 end
 
 ---@param buffer integer
 function M.attach(buffer)
   vim.lsp.inlay_hint.enable(true, { bufnr = buffer })
-  if vim.lsp.codelens.enable then
-    vim.lsp.codelens.enable(true, { bufnr = buffer })
-  else
-    keep_lenses_fresh(buffer)
+  if not LENSES_ARE_MANUAL then
+    return vim.lsp.codelens.enable(true, { bufnr = buffer })
   end
+  vim.api.nvim_create_autocmd({ 'BufWritePost', 'InsertLeave', 'TextChanged' }, {
+    group = vim.api.nvim_create_augroup('ptxlens.lenses.' .. buffer, {}),
+    buffer = buffer,
+    callback = function()
+      refresh_lenses(buffer)
+    end,
+  })
+  refresh_lenses(buffer)
 end
 
 return M

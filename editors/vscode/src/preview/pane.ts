@@ -54,8 +54,14 @@ export class Pane implements vscode.TextDocumentContentProvider {
     const options = {
       viewColumn: existing?.group.viewColumn ?? vscode.ViewColumn.Beside, preserveFocus: true, preview: false,
     };
-    if (asDiff) await vscode.commands.executeCommand('vscode.diff', PREVIOUS_URI, PANE_URI, 'PTX Changes', options);
-    else await vscode.window.showTextDocument(PANE_URI, options);
+    const active = vscode.window.activeTextEditor;
+    if (asDiff) {
+      await vscode.commands.executeCommand('vscode.diff', PREVIOUS_URI, PANE_URI, 'PTX Changes', options);
+      // A diff makes its group the active one, whatever `preserveFocus` says.
+      if (active?.viewColumn && !isPane(active.document)) await vscode.window.showTextDocument(active.document, active.viewColumn);
+    } else {
+      await vscode.window.showTextDocument(PANE_URI, options);
+    }
     await vscode.window.tabGroups.close(paneTabs().filter(tab => isDiff(tab) !== asDiff), true);
   }
 

@@ -34,12 +34,6 @@ interface Shown {
   previous?: Snapshot;
 }
 
-interface Request {
-  cancellation: vscode.CancellationTokenSource;
-  /** Made since it was sent, so not known to the map that comes back. */
-  edits: Edit[];
-}
-
 const TYPING_PAUSE_MS = 200;
 const CURSOR_PAUSE_MS = 80;
 
@@ -59,7 +53,7 @@ export class Preview {
 
   private shown: Shown | undefined;
   private failure: string | undefined;
-  private request: Request | undefined;
+  private request: vscode.CancellationTokenSource | undefined;
   private timer: NodeJS.Timeout | undefined;
   private saves = 0;
   /** Whether something has changed that `shown` does not reflect yet. */
@@ -142,20 +136,20 @@ export class Preview {
   }
 
   private onEdit({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
-    if (!this.source) return;
+    if (!this.source || !contentChanges.length) return;
     if (isPane(document)) {
       this.decorate(this.revealPending);
       this.revealPending = false;
     } else if (this.dependsOn(document)) {
       for (const { range, text } of contentChanges) {
-        const edit = { uri: document.uri.toString(), range, text };
-        this.request?.edits.push(edit);
-        if (this.shown) follow(this.shown, edit);
+        if (this.shown) follow(this.shown, { uri: document.uri.toString(), range, text });
       }
       // An untitled document is never saved.
       const asTyped = configuration().get('preview.refresh') === 'onType' || document.isUntitled;
-      if (asTyped && contentChanges.length) this.invalidate(TYPING_PAUSE_MS);
-      else if (contentChanges.length) this.refreshIfClean(document);
+      if (asTyped) this.invalidate(TYPING_PAUSE_MS);
+      // The map on its way could be for the text before this edit or after it.
+      else if (this.request) this.schedule(TYPING_PAUSE_MS);
+      else this.refreshIfClean(document);
     }
   }
 
@@ -208,7 +202,7 @@ export class Preview {
   private cancel(): void {
     clearTimeout(this.timer);
     if (!this.request) return;
-    this.request.cancellation.cancel();
+    this.request.cancel();
     this.request = undefined;
     this.decorate();
   }
@@ -216,13 +210,12 @@ export class Preview {
   private async refresh(): Promise<void> {
     this.cancel();
     if (!this.source) return;
-    const request = (this.request = { cancellation: new vscode.CancellationTokenSource(), edits: [] });
+    const request = (this.request = new vscode.CancellationTokenSource());
     this.decorate();
     try {
-      const shown = await this.fetch(this.source.uri, request);
+      const shown = await this.fetch(this.source.uri, request.token);
       if (request !== this.request) return;
       if (shown) {
-        for (const edit of request.edits) follow(shown, edit);
         this.revealPending = !this.shown || subjectOf(shown) !== subjectOf(this.shown);
         this.shown = shown;
       }
@@ -239,7 +232,7 @@ export class Preview {
   }
 
   /** Gives nothing if the cursor is in no function and what is shown still holds. */
-  private async fetch(source: vscode.Uri, { cancellation: { token } }: Request): Promise<Shown | undefined> {
+  private async fetch(source: vscode.Uri, token: vscode.CancellationToken): Promise<Shown | undefined> {
     const { view } = this;
     const edited = vscode.workspace.textDocuments.some(document => document.isDirty && this.isCompiledIn(document));
     const moment = { saves: this.saves, edited };

@@ -23,7 +23,7 @@ local M = {}
 ---@field shown? ptxlens.Listing
 ---@field failure? string
 ---@field outdated? boolean whether something has changed that `shown` does not reflect yet
----@field request? { cancel: fun(), edits: ptxlens.Edit[] } with the edits that its answer will not know of
+---@field cancel_request? fun() while one is out
 ---@field typed? boolean whether the cursor's next move comes from an edit
 
 local TYPING_PAUSE_MS = 200
@@ -51,7 +51,7 @@ end
 
 ---@param preview ptxlens.Preview
 local function mark(preview)
-  local shown, busy = preview.shown, preview.request ~= nil
+  local shown, busy = preview.shown, preview.cancel_request ~= nil
   local waiting = busy and 'Compiling' or 'Put the cursor in a device function.'
   pane.mark({
     maker = shown and shown.maker,
@@ -77,9 +77,9 @@ end
 ---@param preview ptxlens.Preview
 local function cancel(preview)
   timer:stop()
-  if preview.request then
-    preview.request.cancel()
-    preview.request = nil
+  if preview.cancel_request then
+    preview.cancel_request()
+    preview.cancel_request = nil
   end
 end
 
@@ -109,17 +109,13 @@ local function refresh(preview, again)
     return mark(preview)
   end
 
-  local missed = {}
   ---@type fun(listing: ptxlens.Listing?, failure: string?, code: integer?)
   local function receive(listing, failure, code)
     local shown = preview.shown
-    preview.request = nil
+    preview.cancel_request = nil
     if vim.list_contains(OVERTAKEN, code) then
       return schedule(preview, TYPING_PAUSE_MS)
     elseif listing then
-      for _, edit in ipairs(missed) do
-        follow(listing, edit)
-      end
       preview.shown = listing
     elseif failure then
       preview.shown = shown and shown.source == query.source and shown or nil
@@ -131,7 +127,7 @@ local function refresh(preview, again)
     preview.failure, preview.outdated = failure, false
     render(preview, listing ~= nil and listing.subject ~= (shown and shown.subject))
   end
-  preview.request = { cancel = fetch.start(query, preview.diff, receive), edits = missed }
+  preview.cancel_request = fetch.start(query, preview.diff, receive)
   mark(preview)
 end
 
@@ -167,14 +163,14 @@ local function on_edit(buffer, edit)
     return
   end
   open.typed = true
-  if open.request then
-    table.insert(open.request.edits, edit)
-  end
   if open.shown then
     follow(open.shown, edit)
   end
   if options.get().refresh == 'type' or vim.startswith(edit.file, 'untitled:') then
     invalidate(TYPING_PAUSE_MS)
+  elseif open.cancel_request then
+    -- The map on its way could be for the text before this edit or after it.
+    schedule(open, TYPING_PAUSE_MS)
   end
 end
 
