@@ -14,6 +14,7 @@ import { chromium } from 'playwright-core';
 const EXTENSION = path.join(import.meta.dirname, '..');
 // Only reached by a failure.
 const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 90_000);
+const ATTEMPT = { timeout: 10_000 };
 
 const SETTINGS = {
   'chat.disableAIFeatures': true,
@@ -158,27 +159,23 @@ export class Workbench {
   press = keys => this.page.keyboard.press(keys);
   type = text => this.page.keyboard.type(text);
 
-  async choose(label) {
-    await this.page.locator('.quick-input-widget .monaco-list-row .label-name').getByText(label, { exact: true }).first().click();
-  }
+  choice = label => this.page.locator('.quick-input-widget .monaco-list-row .label-name').getByText(label, { exact: true }).first();
 
-  async openQuickInput(text) {
-    await this.press('F1');
-    await this.page.locator('.quick-input-widget input:focus').fill(text);
-  }
-
-  /** The palette lists only what applies as it opens, so it is opened until it has the command. */
-  async run(title) {
+  /** It is opened until it offers `row`: it lists only what applies as it opens, and closes if an editor takes the focus. */
+  async useQuickInput(text, row) {
     await eventually(async () => {
-      await this.openQuickInput(`>${title}`);
-      const row = this.page.locator('.quick-input-widget .monaco-list-row .label-name').getByText(title, { exact: true }).first();
-      await row.waitFor({ timeout: 3000 }).catch(async error => {
+      try {
+        await this.press('F1');
+        await this.page.locator('.quick-input-widget input:focus').fill(text, ATTEMPT);
+        await row.click(ATTEMPT);
+      } catch (error) {
         await this.press('Escape');
         throw error;
-      });
+      }
     });
-    await this.choose(title);
   }
+
+  run = title => this.useQuickInput(`>${title}`, this.choice(title));
 
   async open(name) {
     await this.page.locator('.explorer-folders-view .monaco-list-row').getByText(name, { exact: true }).dblclick();
@@ -186,9 +183,7 @@ export class Workbench {
   }
 
   async goTo(line, column = 1) {
-    await this.openQuickInput(`:${line}:${column}`);
-    await this.page.locator('.quick-input-widget .monaco-list-row', { hasText: `line ${line}` }).waitFor();
-    await this.press('Enter');
+    await this.useQuickInput(`:${line}:${column}`, this.page.locator('.quick-input-widget .monaco-list-row', { hasText: `line ${line}` }));
     await sees(() => this.texts('[id="status.editor.selection"]'), new RegExp(`Ln ${line},`));
   }
 
@@ -210,6 +205,7 @@ export class Workbench {
     while (await this.page.locator('.tab.dirty').count()) {
       const tabs = await this.page.locator('.tab').count();
       await this.page.locator('.tab.dirty').first().click();
+      await this.page.locator('.editor-group-container:has(.tab.dirty.active) .monaco-editor.focused').waitFor();
       await this.run('View: Revert and Close Editor');
       await sees(() => this.page.locator('.tab').count(), tabs - 1);
     }

@@ -29,6 +29,8 @@ afterEach(async context => {
 });
 after(() => vscode.stop());
 
+const pinnedHeading = () => vscode.texts('.sticky-widget');
+
 async function preview(name) {
   await vscode.open(name);
   await vscode.clickButton('Open PTX Preview');
@@ -56,6 +58,7 @@ test('a kernel with faults is mended, hovered, previewed and emitted', async () 
   await vscode.open('faulty.cu');
   await sees(vscode.problems, /Errors: 1, Warnings: 1$/);
   await sees(() => vscode.source.marked('.squiggly-error'), ['gain = v;']);
+  await vscode.source.line('asm volatile').getByText('.shared', { exact: true }).waitFor();
   await vscode.goTo(10, 4);
   await vscode.run('Show or Focus Hover');
   await sees(() => vscode.texts('.monaco-hover'), /space-constant-write/);
@@ -96,7 +99,6 @@ test('cursors are linked both ways, through unsaved edits to a CRLF file', async
   await vscode.press('Enter');
   await vscode.goTo(20);
   await sees(vscode.pane.linked, [POPC]);
-  await sees(() => vscode.texts('.sticky-widget'), /ptxlens [\d.]+ · sm_86/);
   assert.match(await vscode.source.locator.getAttribute('class'), /focused/);
 
   await vscode.pane.line('st.global.u32 [%rd4]').click();
@@ -143,14 +145,16 @@ test('the diff shows only what changed since the previous save', async () => {
 
 test('the target is picked in the status bar, and handed back to the project', async () => {
   await preview('kernels.cu');
+  await vscode.goTo(18);
+  await sees(pinnedHeading, /· sm_86 ·/);
   await vscode.page.locator('[id="ptxlens.ptxlens.target"]').click();
   await vscode.page.locator('.quick-input-widget input:focus').fill('sm_90a');
-  await vscode.choose('sm_90a');
-  await sees(vscode.pane.text, /\.target sm_90a/);
+  await vscode.choice('sm_90a').click();
+  await sees(pinnedHeading, /· sm_90a ·/);
   await sees(vscode.targetItem, /sm_90a/);
   await vscode.run('ptxlens: Choose Target');
-  await vscode.choose('Unset');
-  await sees(vscode.pane.text, /\.target sm_86/);
+  await vscode.choice('Unset').click();
+  await sees(pinnedHeading, /· sm_86 ·/);
 });
 
 test('a code lens shows its kernel, as PTX or SASS', async () => {
@@ -182,7 +186,7 @@ test('an untitled document is checked and previewed', async () => {
   await vscode.run('File: New Untitled Text File');
   await vscode.run('Change Language Mode');
   await vscode.page.locator('.quick-input-widget input:focus[placeholder*="Language"]').fill('CUDA');
-  await vscode.choose('CUDA C++');
+  await vscode.choice('CUDA C++').click();
   await vscode.clickButton('Open PTX Preview');
   await vscode.source.locator.click();
   await vscode.page.keyboard.insertText('__global__ void k(int *p) { *p = 42; }');

@@ -6,6 +6,9 @@ import type { SourceMap } from './sourceMap.ts';
 
 const BACKGROUND = new vscode.ThemeColor('ptxlens.linkedBackground');
 
+/** `afresh` is for a new listing, in which the old scroll position means nothing. */
+export type Reveal = 'never' | 'ifHidden' | 'afresh';
+
 export class Link implements vscode.Disposable {
   private readonly wholeLine = vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
@@ -15,14 +18,15 @@ export class Link implements vscode.Disposable {
   });
   private readonly expression = vscode.window.createTextEditorDecorationType({ backgroundColor: BACKGROUND });
 
-  update(map: SourceMap | undefined, reveal: boolean): void {
+  update(map: SourceMap | undefined, reveal: Reveal): void {
     const active = vscode.window.activeTextEditor;
     const matches = new Map(map && active ? matchesOf(map, active) : []);
     for (const editor of vscode.window.visibleTextEditors) {
       const ranges = matches.get(editor) ?? [];
       editor.setDecorations(this.wholeLine, ranges);
       editor.setDecorations(this.expression, isPane(editor.document) ? [] : ranges);
-      if (reveal) bringIntoSight(editor, ranges);
+      if (reveal === 'ifHidden') bringIntoSight(editor, ranges);
+      else if (reveal === 'afresh' && isPane(editor.document)) scrollFromTop(editor, ranges);
     }
   }
 
@@ -57,6 +61,11 @@ function runsOf(lines: number[]): [number, number][] {
     else runs.push([line, line]);
   }
   return runs;
+}
+
+function scrollFromTop(editor: vscode.TextEditor, [first]: vscode.Range[]): void {
+  editor.revealRange(new vscode.Range(0, 0, 0, 0));
+  if (first) editor.revealRange(first.with(undefined, first.start), vscode.TextEditorRevealType.InCenterIfOutsideViewport);
 }
 
 function bringIntoSight(editor: vscode.TextEditor, ranges: vscode.Range[]): void {

@@ -7,6 +7,7 @@ const SCHEME = 'ptxlens';
 export const PANE_URI = vscode.Uri.from({ scheme: SCHEME, path: '/PTX Preview' });
 const PREVIOUS_URI = vscode.Uri.from({ scheme: SCHEME, path: '/Previous Save' });
 const LANGUAGES: Record<View, string> = { ptx: 'ptx', sass: 'nvsass' };
+const LEGEND = new vscode.SemanticTokensLegend(['comment']);
 
 /** The heading goes above the listing. */
 export const HEADING_LINES = 1;
@@ -41,6 +42,7 @@ export class Pane implements vscode.TextDocumentContentProvider {
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
       vscode.workspace.onDidOpenTextDocument(() => this.setLanguages()),
       vscode.languages.registerDocumentSymbolProvider({ scheme: SCHEME }, { provideDocumentSymbols: outline }),
+      vscode.languages.registerDocumentSemanticTokensProvider({ scheme: SCHEME }, { provideDocumentSemanticTokens: headingToken }, LEGEND),
     );
   }
 
@@ -100,4 +102,11 @@ function outline(document: vscode.TextDocument): vscode.DocumentSymbol[] {
   root.children = starts.map(({ name, line }, index) =>
     symbol(name, vscode.SymbolKind.Function, line, (starts[index + 1]?.line ?? lines.length) - 1));
   return [root];
+}
+
+/** Sticky scroll redraws a line only when its tokens are set, and the grammar's are the same for any heading. */
+function headingToken(document: vscode.TextDocument): vscode.SemanticTokens {
+  const builder = new vscode.SemanticTokensBuilder(LEGEND);
+  builder.push(document.lineAt(0).range, 'comment');
+  return builder.build();
 }

@@ -9,7 +9,7 @@ import type { Server } from '../server.ts';
 import { configuration } from '../settings.ts';
 import { firstLine, reasonOf } from '../text.ts';
 import { History, type Snapshot } from './history.ts';
-import { Link } from './link.ts';
+import { Link, type Reveal } from './link.ts';
 import { Marks } from './marks.ts';
 import { isDiff, isPane, Pane, paneTabs } from './pane.ts';
 import { contains, type Edit, moved, SourceMap } from './sourceMap.ts';
@@ -116,7 +116,7 @@ export class Preview {
     this.source = this.shown = this.failure = undefined;
     this.publishState();
     this.marks.hide();
-    this.link.update(undefined, false);
+    this.link.update(undefined, 'never');
   }
 
   private publishState(): void {
@@ -138,7 +138,7 @@ export class Preview {
   private onEdit({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
     if (!this.source || !contentChanges.length) return;
     if (isPane(document)) {
-      this.decorate(this.revealPending);
+      this.decorate(this.revealPending ? 'afresh' : 'never');
       this.revealPending = false;
     } else if (this.dependsOn(document)) {
       for (const { range, text } of contentChanges) {
@@ -164,7 +164,7 @@ export class Preview {
     const { document } = editor;
     const typed = this.lastCursor?.document === document && this.lastCursor.version !== document.version;
     this.lastCursor = { document, version: document.version };
-    this.link.update(this.shown?.map, !typed);
+    this.link.update(this.shown?.map, typed ? 'never' : 'ifHidden');
 
     // A look into a header leaves the module of its includer in place.
     if (!isCompiled(document) || (document !== this.source && this.scope === 'module' && isHeader(document))) return;
@@ -219,12 +219,13 @@ export class Preview {
         this.revealPending = !this.shown || subjectOf(shown) !== subjectOf(this.shown);
         this.shown = shown;
       }
+      if (this.shown?.view !== this.view) this.shown = undefined;
       if (shown || !this.shown) this.failure = undefined;
     } catch (error) {
       if (request !== this.request) return;
       if (isOvertaken(error)) return this.schedule(TYPING_PAUSE_MS);
       this.failure = reasonOf(error);
-      if (!this.showsSource()) this.shown = undefined;
+      if (!this.showsSource() || this.shown?.view !== this.view) this.shown = undefined;
     }
     this.request = undefined;
     this.outdated = false;
@@ -240,7 +241,7 @@ export class Preview {
     if (!answer && this.shown && (this.outdated || this.failure)) {
       source = this.shown.source;
       answer = await this.server.listing(source, view, this.shown.extent?.start, token);
-      if (!answer) throw new Error('the function is gone');
+      if (!answer && view === this.shown?.view) throw new Error('the function is gone');
     }
     if (!answer || token.isCancellationRequested) return undefined;
 
@@ -267,14 +268,16 @@ export class Preview {
       const previousHeading = makerOf(previous) === makerOf(listing) ? heading : `${makerOf(previous)} · ${subject}`;
       this.pane.show(shown.view, page(heading, listing.text), page(previousHeading, previous.text));
     } else {
-      const waiting = this.scope === 'function' ? 'Put the cursor in a device function.' : 'Compiling…';
+      const wanted = this.view === 'sass' ? 'a kernel' : 'a device function';
+      const waiting = this.scope === 'function' ? `Put the cursor in ${wanted}.` : 'Compiling…';
+      this.revealPending = true;
       const text = page(failure ? `No ${this.view.toUpperCase()}: ${failure}` : waiting, '');
       this.pane.show(this.view, text, text);
     }
     this.decorate();
   }
 
-  private decorate(reveal = false): void {
+  private decorate(reveal: Reveal = 'never'): void {
     if (!this.source) return;
     this.marks.show({ maker: this.shown && makerOf(this.shown.listing), failure: this.failure, busy: !!this.request });
     this.link.update(this.shown?.map, reveal);

@@ -52,7 +52,8 @@ end
 ---@param preview ptxlens.Preview
 local function mark(preview)
   local shown, busy = preview.shown, preview.cancel_request ~= nil
-  local waiting = busy and 'Compiling' or 'Put the cursor in a device function.'
+  local wanted = preview.view == 'sass' and 'a kernel' or 'a device function'
+  local waiting = busy and 'Compiling' or ('Put the cursor in %s.'):format(wanted)
   pane.mark({
     maker = shown and shown.maker,
     subject = shown and title_of(shown) or waiting,
@@ -62,16 +63,19 @@ local function mark(preview)
 end
 
 ---@param preview ptxlens.Preview
----@param reveal boolean
-local function render(preview, reveal)
+---@param afresh boolean whether it is a listing of something else, in which the old scroll position means nothing
+local function render(preview, afresh)
   local shown = preview.shown
   if shown then
     pane.show(shown.view, shown.text, preview.diff and (shown.previous or shown.text) or nil)
   else
     pane.show(preview.view, '')
   end
+  if afresh then
+    pane.scroll_to_top()
+  end
   mark(preview)
-  link.update(shown and shown.map, reveal)
+  link.update(shown and shown.map, afresh)
 end
 
 ---@param preview ptxlens.Preview
@@ -118,8 +122,10 @@ local function refresh(preview, again)
     elseif listing then
       preview.shown = listing
     elseif failure then
-      preview.shown = shown and shown.source == query.source and shown or nil
-    elseif shown and again then
+      preview.shown = shown and shown.source == query.source and shown.view == query.view and shown or nil
+    elseif again and again.view ~= query.view then
+      preview.shown = nil
+    elseif again then
       failure = 'the function is gone'
     elseif shown and (preview.outdated or preview.failure) then
       return refresh(preview, shown)

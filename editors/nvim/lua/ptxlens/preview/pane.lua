@@ -126,6 +126,14 @@ function M.show(view, text, before)
   changes = before and (' · +%d -%d'):format(diff.draw(buffer, before, text)) or ''
 end
 
+function M.scroll_to_top()
+  for _, window in ipairs(M.windows()) do
+    vim.api.nvim_win_call(window, function()
+      vim.fn.winrestview({ lnum = 1, col = 0, topline = 1 })
+    end)
+  end
+end
+
 --- A winbar evaluates `%{…}`.
 ---@param text string
 ---@return string
