@@ -100,6 +100,22 @@ cases['a code lens opens its kernel'] = function(editor)
   editor:await_pane('winbar', 'kernels.cu: last')
 end
 
+cases['inlay hints and code lenses follow edits'] = function(editor)
+  editor:write_file('k.cu', { '__device__ int cell;', '__global__ void k() {', '  int *p = &cell;', '  *p = 1;', '}' })
+  editor:start('k.cu')
+  local function hints()
+    return editor:lua([[return vim.inspect(vim.lsp.inlay_hint.get({ bufnr = 0 }))]])
+  end
+  local function lenses()
+    return editor:lua([[return vim.inspect(vim.lsp.codelens.get(vim.fn.has('nvim-0.12') == 1 and { bufnr = 0 } or 0))]])
+  end
+  await(hints, 'global')
+  editor:keys('cw__shared__<Esc>')
+  await(hints, 'shared')
+  await(lenses, '4 B shared')
+  await(lenses, 'registers')
+end
+
 cases[':checkhealth reports the server and faults in the options'] = function(editor)
   editor:start('kernels.cu', [[vim.g.ptxlens = { build_parser = false, refresh = 'never' }]])
   editor:command('checkhealth ptxlens')

@@ -31,9 +31,19 @@ local function refresh_lenses(buffer)
   end
 end
 
+--- Neovim 0.12.2 takes the timer of the last edit for a request that is still to come, and so ignores every refresh.
+local function forget_spent_timers()
+  for _, provider in pairs(vim.tbl_get(vim.lsp, '_capability', 'all', 'codelens', 'active') or {}) do
+    if provider.timer and provider.timer:is_closing() then
+      provider.timer = nil
+    end
+  end
+end
+
 ---@type lsp.Handler
 function M.on_lens_refresh(failure, params, context)
   if not LENSES_ARE_MANUAL then
+    forget_spent_timers()
     return vim.lsp.handlers[context.method](failure, params, context)
   end
   vim.tbl_map(refresh_lenses, vim.tbl_keys(vim.lsp.get_client_by_id(context.client_id).attached_buffers))

@@ -241,7 +241,7 @@ export class Preview {
     if (!answer && this.shown && (this.outdated || this.failure)) {
       source = this.shown.source;
       answer = await this.server.listing(source, view, this.shown.extent?.start, token);
-      if (!answer && view === this.shown?.view) throw new Error('the function is gone');
+      if (!answer && view === this.shown?.view) throw new Error('the function was not found');
     }
     if (!answer || token.isCancellationRequested) return undefined;
 

@@ -126,7 +126,7 @@ local function refresh(preview, again)
     elseif again and again.view ~= query.view then
       preview.shown = nil
     elseif again then
-      failure = 'the function is gone'
+      failure = 'the function was not found'
     elseif shown and (preview.outdated or preview.failure) then
       return refresh(preview, shown)
     end

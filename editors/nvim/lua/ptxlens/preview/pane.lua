@@ -147,7 +147,7 @@ function M.mark(heading)
   local maker, failure = literal(heading.maker or ''), heading.failure and literal(heading.failure)
   local bar = (' %s%s %%<%s'):format(maker, changes, (heading.maker and '· ' or '') .. literal(heading.subject))
   if failure then
-    bar = (heading.maker and '%%#PtxFailure# STALE%%* %s %%<%%#PtxFailure#%s%%*' or '%s %%<%%#PtxFailure#%s%%*'):format(
+    bar = (heading.maker and '%%#PtxFailure# STALE%%* %s · %%<%%#PtxFailure#%s%%*' or '%s %%<%%#PtxFailure#%s%%*'):format(
       maker,
       failure
     )
