@@ -123,6 +123,10 @@ impl Database {
         *units.entry((file, options)).or_insert_with_key(|(_, options)| Unit::new(self, file, options.clone()))
     }
 
+    pub fn unit_count(&self) -> usize {
+        lock(&self.units).len()
+    }
+
     /// Runs a request on a pool.
     pub fn run<T: Send>(&self, request: impl FnOnce(&Self) -> T + Send) -> T {
         self.cancellation.unwind_if_cancelled();

@@ -22,6 +22,11 @@ use super::workspace::{Workspace, included_names};
 use crate::new_compiler;
 use crate::settings::Settings;
 
+/// How many compilations the compiler may remember beyond those that the open documents are likely to need.
+const SPARE_COMPILATIONS: usize = 8;
+/// Looking for includes and includers takes a few.
+const COMPILATIONS_PER_DOCUMENT: usize = 3;
+
 pub(super) struct Session {
     compiler: Compiler,
     state: Arc<State>,
@@ -31,6 +36,8 @@ pub(super) struct Session {
     settings_fault: Option<String>,
     /// What each open document includes, by name.
     includes: BTreeMap<PathBuf, Vec<String>>,
+    /// How many documents this compiler first checked, and how many compilations that took.
+    needed: Option<(usize, usize)>,
 }
 
 impl Session {
@@ -46,7 +53,15 @@ impl Session {
             outbox,
         };
         let (compiler, state) = (new_compiler(), Arc::new(state));
-        Self { compiler, state, board: Board::default(), mailbox, settings_fault: None, includes: BTreeMap::new() }
+        Self {
+            compiler,
+            state,
+            board: Board::default(),
+            mailbox,
+            settings_fault: None,
+            includes: BTreeMap::new(),
+            needed: None,
+        }
     }
 
     fn state_mut(&mut self) -> &mut State {
@@ -107,6 +122,7 @@ impl Session {
 
     /// Something other than an open document's text is different.
     pub fn project_changed(&mut self) {
+        self.shed_memory();
         self.notice_disk();
         self.check_all();
         self.state.outbox.refresh(Refresh::Everything);
@@ -132,6 +148,7 @@ impl Session {
 
     pub fn save(&mut self) {
         self.state.jobs.forget_failures();
+        self.shed_memory();
         self.expect_new_files();
         self.check_all();
         self.state.outbox.refresh(Refresh::Lenses);
@@ -143,6 +160,7 @@ impl Session {
         self.board.close(&path);
         self.set_text(&path, None);
         self.state.jobs.stop(|inputs| !inputs.iter().any(|input| self.state.documents.contains_key(input)));
+        self.shed_memory();
         self.board.publish(&self.state);
     }
 
@@ -230,12 +248,31 @@ impl Session {
             }
             Err(Interruption::Outdated | Interruption::Cancelled) => None,
         });
+        if !self.board.has_waiting_check() {
+            self.needed.get_or_insert((self.state.documents.len(), self.compiler.compilation_count()));
+        }
         self.board.publish(&self.state);
     }
 
-    /// After a panic halfway through a change, the compiler's files may not be the client's.
-    pub fn recover(&mut self) {
-        self.compiler = new_compiler();
+    /// A compiler keeps all that it has worked out, for closed files and old settings too, so in time it is replaced.
+    fn shed_memory(&mut self) {
+        if self.compiler.compilation_count() > self.most_compilations() {
+            self.replace_compiler();
+            self.check_all();
+        }
+    }
+
+    /// If the documents needed more than this when it was last replaced, a new one would only grow as large again.
+    fn most_compilations(&self) -> usize {
+        let (documents, (then, needed)) = (self.state.documents.len(), self.needed.unwrap_or_default());
+        SPARE_COMPILATIONS + (COMPILATIONS_PER_DOCUMENT * documents).max(needed * documents / then.max(1))
+    }
+
+    /// After a panic halfway through a change, too: the compiler's files may not be the client's.
+    pub fn replace_compiler(&mut self) {
+        let old = std::mem::replace(&mut self.compiler, new_compiler());
+        std::thread::spawn(move || drop(old));
+        self.needed = None;
         for (path, document) in &self.state.documents {
             self.compiler.set_text(path, Some(&String::from(&document.rope)));
         }

@@ -149,7 +149,7 @@ fn work(mut session: Session, queue: &Receiver<Job>) {
             },
         };
         if editor::catch(|| job(&mut session)).is_err() {
-            session.recover();
+            session.replace_compiler();
         }
     }
 }

@@ -99,6 +99,12 @@ impl Compiler {
         Snapshot { db }
     }
 
+    /// How many compilations it remembers. It forgets none.
+    #[doc(hidden)]
+    pub fn compilation_count(&self) -> usize {
+        self.db.unit_count()
+    }
+
     /// As [`reload`](Self::reload), and gives the files that had changed.
     #[doc(hidden)]
     pub fn reload_changed(&mut self) -> Vec<PathBuf> {

@@ -5,7 +5,7 @@ mod board;
 
 use std::path::{Path, PathBuf};
 
-use ptxlens_analysis::{self as analysis, Report, Severity};
+use ptxlens_analysis::{self as analysis, Code, Report, Severity};
 use tower_lsp_server::ls_types::*;
 
 use super::query::Query;
@@ -42,10 +42,20 @@ pub(super) fn check(query: &Query, path: &Path) -> Result<Check, Failure> {
         Err(analysis::Error::UnknownLanguage(_)) => return Ok(Check::default()),
         checked => checked?,
     };
+    let (subject, reports) = as_fragment(query, &subject, &reports).unwrap_or((subject, reports));
     let warnings =
         subject.warnings.iter().map(|warning| at_top(path, DiagnosticSeverity::INFORMATION, warning.clone()));
     let found = reports.iter().map(|report| (report.at.path.to_path_buf(), diagnostic(query, &subject, report)));
     Ok(Check { found: warnings.chain(found).collect(), inputs: query.compiler.inputs(&subject.unit)? })
+}
+
+/// A source that lacks declarations may be a piece of another, which includes it as if it were a header.
+fn as_fragment(query: &Query, alone: &Subject, found: &[Report]) -> Option<(Subject, Vec<Report>)> {
+    let undeclared = |all: &[Report]| all.iter().filter(|each| each.code == Code::TypeUndeclared).count();
+    let includers =
+        (alone.path == alone.unit.path && undeclared(found) > 0).then(|| query.likely_includers(&alone.path))?;
+    let within = query.subject_within(&alone.path, includers.first()?)?;
+    reports(query, &within).ok().filter(|fewer| undeclared(fewer) < undeclared(found)).map(|fewer| (within, fewer))
 }
 
 /// Of the unit that a header is read in, only the header's own are wanted, and hints only for files that are open.

@@ -25,12 +25,17 @@ impl Query {
     /// The sources and headers of every folder, of the project that holds `near`, and those that are open, in order. Hidden
     /// files and those that git ignores are left out.
     pub fn workspace_files(&self, near: Option<&Path>) -> Vec<PathBuf> {
+        self.files_where(near, |path| has_ending(path, &ENDINGS))
+    }
+
+    /// As that, with files of any kind, since any can be included.
+    pub(super) fn files_where(&self, near: Option<&Path>, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
         let workspace = &self.state.workspace;
         let mut files: Vec<PathBuf> = self.state.documents.keys().cloned().collect();
         for root in workspace.folders.iter().cloned().chain(near.map(|path| workspace.root_of(path))) {
             let known = lock(&workspace.files).get(&root).cloned();
             let listed = known.unwrap_or_else(|| self.list(&root));
-            files.extend(listed.iter().cloned());
+            files.extend(listed.iter().filter(|path| is_wanted(path)).cloned());
             lock(&workspace.files).insert(root, listed);
         }
         files.sort_unstable();
@@ -41,10 +46,11 @@ impl Query {
     fn list(&self, root: &Path) -> Arc<[PathBuf]> {
         let _progress = self.state.outbox.progress("Listing the workspace".into());
         let mut walk = ignore::WalkBuilder::new(root);
-        walk.require_git(false).parents(false).sort_by_file_name(Ord::cmp);
+        walk.follow_links(true).require_git(false).parents(false).sort_by_file_name(Ord::cmp);
         walk.filter_entry(|entry| !PACKAGE_FOLDERS.iter().any(|&name| entry.file_name() == name));
         let entries = walk.build().take(MAX_ENTRIES).flatten().inspect(|_| self.compiler.unwind_if_interrupted());
-        entries.map(ignore::DirEntry::into_path).filter(|path| has_ending(path, &ENDINGS) && path.is_file()).collect()
+        let is_file = |entry: &ignore::DirEntry| entry.file_type().is_some_and(|kind| kind.is_file());
+        entries.filter(is_file).map(ignore::DirEntry::into_path).collect()
     }
 }
 

@@ -27,7 +27,7 @@ type Shared<Key, Value> = Arc<Mutex<HashMap<Key, Value>>>;
 #[derive(Clone, Default)]
 pub(super) struct Workspace {
     pub folders: Vec<PathBuf>,
-    /// The sources under each root.
+    /// The files under each root.
     files: Shared<PathBuf, Arc<[PathBuf]>>,
     /// The names that each saved file includes.
     includes: Shared<PathBuf, (Stamp, Arc<[String]>)>,

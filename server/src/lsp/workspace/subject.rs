@@ -1,6 +1,7 @@
 //! Decides how a document is compiled: in which unit, and with which include folders if the project names none.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use ptxlens_analysis::editor::Compilation;
@@ -87,13 +88,14 @@ impl Query {
         if let Some(known) = known.filter(|known| self.missing(unit, known).is_empty()) {
             return known;
         }
-        let (mut search, mut files) = (Search::default(), None);
+        let mut search = Search::default();
         for round in 0..=MAX_SEARCH_ROUNDS {
             let missing = self.missing(unit, &search);
             if missing.is_empty() {
                 break;
             }
-            let files = files.get_or_insert_with(|| self.workspace_files(Some(&unit.path)));
+            let names: HashSet<_> = missing.iter().map(|(name, _)| Path::new(name).file_name()).collect();
+            let files = self.files_where(Some(&unit.path), |path| names.contains(&path.file_name()));
             let (files, folders_before) =
                 (if round < MAX_SEARCH_ROUNDS { &files[..] } else { &[] }, search.folders.len());
             for (name, asker) in missing {

@@ -141,3 +141,32 @@ fn each_folder_has_its_own_settings_and_more_can_be_added() {
     assert_eq!(editor.diagnostics("a/k.cu", Some(1)), json!([]));
     assert!(editor.ptx_text("a/k.cu").contains("sm_75") && editor.ptx_text("b/k.cu").contains("sm_90"));
 }
+
+#[test]
+fn a_source_that_is_a_piece_of_another_has_no_false_errors() {
+    let files = [
+        ("piece.cu", "__global__ void k(real* p) { *p = oops; }"),
+        ("all.cu", "typedef float real;\n#include \"piece.cu\"\n"),
+    ];
+    let mut editor = Editor::start(&files, Value::Null);
+    editor.open_saved("piece.cu");
+    editor.edit("piece.cu", 2, 0, [34, 38], "1");
+    assert_eq!(editor.diagnostics("piece.cu", Some(2)), json!([]));
+}
+
+#[test]
+fn what_closed_files_left_behind_is_dropped_and_open_ones_go_on() {
+    let mut editor = with_header();
+    editor.open("scale.cuh", &HEADER.replace("FACTOR", "33"));
+    editor.open_saved("k.cu");
+    let before = editor.ptx_text("k.cu");
+    let queries = editor.queries_run(|editor| {
+        for name in (0..24).map(|number| format!("{number}.ptx")) {
+            editor.open(&name, "");
+            editor.diagnostics(&name, Some(1));
+            editor.notify("textDocument/didClose", json!({"textDocument": {"uri": editor.uri(&name)}}));
+        }
+        assert_eq!(editor.ptx_text("k.cu"), before);
+    });
+    assert_eq!(queries.iter().filter(|query| query.starts_with("ptx(")).count(), 1, "it is compiled anew");
+}
