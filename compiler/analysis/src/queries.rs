@@ -106,6 +106,10 @@ impl Program for UnitProgram<'_> {
     fn global(&self, symbol: Symbol) -> Option<Arc<Global>> {
         language::of(self.db, self.unit).global(self.db, self.unit, symbol).global.clone()
     }
+
+    fn unwind_if_interrupted(&self) {
+        self.db.unwind_if_revision_cancelled();
+    }
 }
 
 /// Shields the callers of a function that is never inlined from edits to it.

@@ -33,6 +33,10 @@ impl Program for WholeProgram<'_> {
     fn global(&self, symbol: Symbol) -> Option<Arc<Global>> {
         self.program.global(symbol)
     }
+
+    fn unwind_if_interrupted(&self) {
+        self.program.unwind_if_interrupted();
+    }
 }
 
 /// What is wrong in a function that the module holds.

@@ -107,4 +107,7 @@ pub trait Program {
     fn function(&self, symbol: Symbol) -> Option<Arc<Function>>;
 
     fn global(&self, symbol: Symbol) -> Option<Arc<Global>>;
+
+    /// Called between passes, since those of a large function can take seconds.
+    fn unwind_if_interrupted(&self) {}
 }

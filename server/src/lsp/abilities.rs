@@ -35,6 +35,11 @@ impl Abilities {
         self.has("/experimental/ptxlens")
     }
 
+    /// Our plug-ins have settings of their own in the same section, so they send the server's instead.
+    pub fn gives_settings(&self) -> bool {
+        self.has("/workspace/configuration") && !self.is_plug_in()
+    }
+
     pub fn watches_files(&self) -> bool {
         self.has("/workspace/didChangeWatchedFiles/dynamicRegistration")
     }

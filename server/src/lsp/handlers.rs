@@ -1,14 +1,14 @@
 //! Hands each message to the session, or to the feature that answers it.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use ptxlens_analysis::editor::Urgency::{Background, Urgent};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
-use tower_lsp_server::LanguageServer;
+use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
+use tower_lsp_server::{Client, LanguageServer};
 
 use super::abilities::Abilities;
 use super::capabilities::capabilities;
@@ -22,6 +22,8 @@ use super::{assembly, hover, names, spaces, status, syntax};
 
 pub(super) struct Handlers {
     pub worker: Worker,
+    pub client: Client,
+    pub abilities: OnceLock<Abilities>,
     pub was_shut_down: Arc<AtomicBool>,
 }
 
@@ -46,7 +48,7 @@ fn argument<T: DeserializeOwned>(params: &ExecuteCommandParams, index: usize, wh
 
 impl LanguageServer for Handlers {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let client = Abilities::of(&params);
+        let client = self.abilities.get_or_init(|| Abilities::of(&params)).clone();
         let capabilities = capabilities(&client);
         #[expect(deprecated, reason = "some clients send only the root")]
         let folders: Vec<Uri> =
@@ -87,7 +89,14 @@ impl LanguageServer for Handlers {
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
-        self.worker.tell(move |session| session.configure(params.settings));
+        let mut settings = params.settings;
+        // Some clients only say that there is a change.
+        if settings.is_null() && self.abilities.get().is_some_and(Abilities::gives_settings) {
+            let section = ConfigurationItem { scope_uri: None, section: Some("ptxlens".into()) };
+            let found = self.client.configuration(vec![section]).await.unwrap_or_default().pop();
+            settings = found.filter(Value::is_object).map(|keys| json!({"ptxlens": keys})).unwrap_or_default();
+        }
+        self.worker.tell(move |session| session.configure(settings));
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {

@@ -50,8 +50,8 @@ pub fn serve(flags: Settings) -> Result<bool, Failure> {
     let jobs = Arc::new(Jobs::default());
     let worker = Worker::start(flags, outbox, jobs.clone())?;
     let (service, socket) = LspService::build(|client| {
-        runtime.spawn(postman.deliver(client));
-        Handlers { worker, was_shut_down: was_shut_down.clone() }
+        runtime.spawn(postman.deliver(client.clone()));
+        Handlers { worker, client, abilities: Default::default(), was_shut_down: was_shut_down.clone() }
     })
     .custom_method("ptxlens/ptx", Handlers::ptx)
     .custom_method("ptxlens/renumber", Handlers::renumber)

@@ -50,6 +50,10 @@ impl Program for ProbedProgram<'_> {
     fn global(&self, symbol: Symbol) -> Option<Arc<Global>> {
         self.0.global(symbol)
     }
+
+    fn unwind_if_interrupted(&self) {
+        self.0.unwind_if_interrupted();
+    }
 }
 
 fn probed(db: &dyn Db, item: Item<'_>) -> Option<Function> {

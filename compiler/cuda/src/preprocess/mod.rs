@@ -130,6 +130,8 @@ struct Preprocessor<'db> {
 
 const MAIN_FILE: u32 = 0;
 const WORK_LIMIT: usize = 16_000_000;
+/// How often it looks whether an edit is waiting.
+const WORK_BETWEEN_LOOKS: usize = 1 << 14;
 
 #[salsa::tracked(returns(clone))]
 pub fn lexemes(db: &dyn Db, file: SourceFile) -> Arc<[Lexeme]> {
@@ -241,6 +243,9 @@ impl<'db> Preprocessor<'db> {
     }
 
     fn charge(&mut self, tokens: usize, at: Origin) {
+        if (self.state.work + tokens + 1) / WORK_BETWEEN_LOOKS != self.state.work / WORK_BETWEEN_LOOKS {
+            self.db.unwind_if_revision_cancelled();
+        }
         self.state.work += tokens + 1;
         if self.state.work > WORK_LIMIT {
             self.stop(at, format!("preprocessing makes more than {WORK_LIMIT} tokens"));

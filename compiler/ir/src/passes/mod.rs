@@ -130,6 +130,7 @@ fn clean(function: &mut Function, program: &dyn Program, mode: fold::Mode) {
     ssa::construct(function);
     check(function, "SSA construction");
     for _ in 0..MAX_ROUNDS {
+        program.unwind_if_interrupted();
         let is_settled = fold::run(function, program, mode);
         dead::remove(function);
         flow::tidy(function);

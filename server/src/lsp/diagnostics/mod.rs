@@ -77,10 +77,9 @@ pub(super) fn pull(query: &Query, uri: &Uri) -> DocumentDiagnosticReportResult {
     DocumentDiagnosticReport::Full(report).into()
 }
 
-/// Whether the report is about a target that the user never chose. A PTX file names its own.
+/// Whether the report is about a target that the user never chose.
 fn is_about_default_target(subject: &Subject, report: &Report) -> bool {
-    let is_ptx = subject.path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ptx"));
-    report.code.family() == "target" && !subject.has_arch && !is_ptx
+    report.code.family() == "target" && !subject.has_arch
 }
 
 fn diagnostic(query: &Query, subject: &Subject, report: &Report) -> Diagnostic {

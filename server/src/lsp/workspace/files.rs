@@ -16,6 +16,10 @@ fn has_ending(path: &Path, endings: &[&str]) -> bool {
     path.extension().is_some_and(|found| endings.iter().any(|ending| found.eq_ignore_ascii_case(ending)))
 }
 
+pub(super) fn is_ptx(path: &Path) -> bool {
+    has_ending(path, &["ptx"])
+}
+
 /// Whether it is compiled by itself, and not as part of another file.
 pub(super) fn is_unit(path: &Path) -> bool {
     has_ending(path, &["cu", "ptx"])

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use ptxlens_analysis::editor::Compilation;
 use tower_lsp_server::ls_types::Uri;
 
-use super::files::{is_unit, nearness};
+use super::files::{is_ptx, is_unit, nearness};
 use crate::lsp::query::Query;
 use crate::settings::{Backend, Source};
 use crate::{Failure, lock};
@@ -64,8 +64,9 @@ impl Query {
         Ok(Subject {
             path: path.into(),
             unit,
-            backend: configuration.backend,
-            has_arch: configuration.arch_source != Source::Default,
+            backend: if is_ptx(path) { Backend::Native } else { configuration.backend },
+            // A PTX file names its own target.
+            has_arch: configuration.arch_source != Source::Default || is_ptx(path),
             found_folders: search.folders,
             warnings: [configuration.warnings, search.warnings].concat(),
         })

@@ -17,6 +17,8 @@ pub struct Editor {
     pub server: Child,
     /// The server's.
     pub capabilities: Value,
+    /// What the server's requests are answered with.
+    pub reply: Value,
     from_server: Receiver<Message>,
     last_id: i32,
     /// What has come and has not been asked for yet.
@@ -46,8 +48,15 @@ impl Editor {
                 && messages.send(message).is_ok()
             {}
         });
-        let mut editor =
-            Self { project, server, capabilities: Value::Null, from_server, last_id: 0, unclaimed: Vec::new() };
+        let mut editor = Self {
+            project,
+            server,
+            capabilities: Value::Null,
+            reply: Value::Null,
+            from_server,
+            last_id: 0,
+            unclaimed: Vec::new(),
+        };
         let keys = params.as_object_mut().unwrap();
         keys.entry("capabilities").or_insert(json!({}));
         keys.entry("rootUri").or_insert(json!(editor.uri("")));
@@ -83,7 +92,7 @@ impl Editor {
             let message =
                 message.unwrap_or_else(|error| panic!("{error}, with these unclaimed: {:#?}", self.unclaimed));
             if let Message::Request(request) = &message {
-                self.send(Response::new_ok(request.id.clone(), Value::Null).into());
+                self.send(Response::new_ok(request.id.clone(), &self.reply).into());
             }
             self.unclaimed.push(serde_json::to_value(message).unwrap());
         }

@@ -58,6 +58,16 @@ fn settings_change_without_a_restart() {
 }
 
 #[test]
+fn a_client_that_only_tells_of_a_change_is_asked_for_its_settings() {
+    let mut editor = with_capabilities(&[], json!({"workspace": {"configuration": true}}));
+    editor.open("k.cu", "__global__ void k(int* p) { *p = N; }");
+    assert_eq!(editor.codes("k.cu", Some(1)), ["type-undeclared"]);
+    editor.reply = json!([{"define": ["N=5"]}]);
+    editor.notify("workspace/didChangeConfiguration", json!({"settings": null}));
+    assert_eq!(editor.diagnostics("k.cu", Some(1)), json!([]));
+}
+
+#[test]
 fn watched_files_are_asked_for_and_heeded() {
     let capabilities = json!({"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": true}}});
     let mut editor = with_capabilities(&[("n.h", "")], capabilities);
