@@ -8,10 +8,13 @@ use crate::outline::{DeclId, DeclKind, Flags, names};
 use crate::parse::Fact;
 use crate::sema::Sema;
 
+/// Between the cursor and the call that it is in.
+const MOST_OPEN_BRACKETS: usize = 16;
 const LAUNCH_PARAMETERS: [&str; 4] = ["dim3 grid", "dim3 block", "size_t shared_bytes = 0", "cudaStream_t stream = 0"];
 
 pub fn call_help(cx: Sema<'_>, text: &Text<'_>, offset: u32) -> Option<CallHelp> {
     let (mut at, mut commas) = (text.count_before(offset), 0);
+    let mut open_brackets = 0..MOST_OPEN_BRACKETS;
     loop {
         at = at.checked_sub(1)?;
         match text.word(at) {
@@ -28,7 +31,7 @@ pub fn call_help(cx: Sema<'_>, text: &Text<'_>, offset: u32) -> Option<CallHelp>
             "{" if !matches!(text.before(at), "(" | "," | "{") && !text.is_identifier(at.wrapping_sub(1)) => {
                 return None;
             }
-            "(" | "[" | "{" => commas = 0,
+            "(" | "[" | "{" => commas = open_brackets.next().map(|_| 0)?,
             _ => {}
         }
     }

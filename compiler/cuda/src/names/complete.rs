@@ -94,7 +94,10 @@ pub fn completions(cx: Sema<'_>, text: &Text<'_>, offset: u32) -> Vec<Completion
 /// Whether a name in the built-in headers is only for their own use.
 fn is_internal(name: &str) -> bool {
     let is_reserved = name.strip_prefix('_').is_some_and(|rest| rest.starts_with(char::is_uppercase));
-    is_reserved || ["__PL_", "__pl_", "__ptxlens", "__builtin_", "__4"].iter().any(|prefix| name.starts_with(prefix))
+    let is_guard = name.ends_with("_H__") || name.ends_with("_TYPES_EXIST__");
+    is_reserved
+        || is_guard
+        || ["__PL_", "__assert", "__ptxlens", "__builtin_", "__4"].iter().any(|prefix| name.starts_with(prefix))
 }
 
 impl Offer<'_> {

@@ -54,6 +54,16 @@ fn noted(db: &dyn Db, unit: Unit, function: Item) -> Noted {
         reading.closures.iter().filter_map(|&(closure, _)| cx.own_members(closure, names::operator("()")).ok());
     let mut reaches: Vec<Item> =
         operators.flatten().copied().filter(|call| !cx.decl(call.decl).is_template()).collect();
+    // A call in a constant expression is in no statement.
+    let is_function = |item: &Item| {
+        let decl = cx.decl(item.decl);
+        decl.kind == DeclKind::Function
+            && decl.is(Flags::CONSTEXPR)
+            && !item.dependent
+            && decl.is_template() == item.args.is_some()
+    };
+    let chosen = facts.iter().filter_map(|&(_, fact)| if let Fact::Item(item) = fact { Some(item) } else { None });
+    reaches.extend(chosen.filter(is_function).filter_map(|callee| cx.canonical(callee).ok()));
     for statement in &reading.statements {
         statement.walk(&mut |expr| {
             if let ExprKind::Function(callee) | ExprKind::Construct { constructor: callee, .. } = *expr.kind

@@ -1,14 +1,18 @@
 //! From spellings in files to what they mean. A spelling in a macro stands for one token in each expansion.
 
+use std::cell::OnceCell;
+
 use ptxlens_ir::names::{Certainty, Entity, Mention, NameKind};
 use ptxlens_source::{Name, Span};
 use rustc_hash::FxHashMap;
 
 use super::reading::{Holder, Role, Target, Use};
+use super::scopes::{Place, lexical_namespace};
+use super::standpoint::NamespaceBlock;
 use super::text::{Line, Text};
 use crate::outline::{self, DeclId, DeclKind, Flags};
 use crate::preprocess::{MacroDefinition, Spelling};
-use crate::sema::Sema;
+use crate::sema::{Sema, Wanted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Meaning {
@@ -42,6 +46,7 @@ pub struct Occurrences<'db> {
     /// By file and start.
     pub expansions: FxHashMap<(u32, u32), Vec<Meaning>>,
     entities: FxHashMap<Meaning, Entity>,
+    namespace_blocks: OnceCell<Vec<NamespaceBlock>>,
 }
 
 impl<'db> Occurrences<'db> {
@@ -70,7 +75,7 @@ impl<'db> Occurrences<'db> {
             expansions.entry((at.file, at.start)).or_default().push(Meaning::Macro(definition.name_at));
         }
         let macros = unit.macros().iter().filter(|definition| definition.name == name).collect();
-        Self { cx, name, tokens, macros, expansions, entities: FxHashMap::default() }
+        Self { cx, name, tokens, macros, expansions, entities: FxHashMap::default(), namespace_blocks: OnceCell::new() }
     }
 
     /// The name at `offset`, with a guess at its meaning if it is not compiled.
@@ -133,13 +138,36 @@ impl<'db> Occurrences<'db> {
 
     /// The name of a namespace where it opens, or one in code that the outline could not read.
     fn outside_declarations(&self, token: usize) -> (Vec<Target>, Certainty) {
-        match self.cx.namespace_blocks().into_iter().find(|block| block.name_at == token) {
+        if let befriended @ [_] = &self.befriended_class(token)[..] {
+            return (befriended.to_vec(), Certainty::Resolved);
+        }
+        match self
+            .namespace_blocks
+            .get_or_init(|| self.cx.namespace_blocks())
+            .iter()
+            .find(|block| block.name_at == token)
+        {
             Some(block) => (vec![Target::Namespace(block.namespace)], Certainty::Resolved),
             None => (
                 self.cx.firsts(self.cx.namesakes(self.name).iter().map(|&id| self.cx.target_of(id))),
                 Certainty::Candidates,
             ),
         }
+    }
+
+    /// `friend class name;` declares nothing, so the outline has no entry for it.
+    fn befriended_class(&self, token: usize) -> Vec<Target> {
+        let (cx, tokens) = (self.cx, &self.cx.preprocessed().tokens);
+        let is_friend = tokens[token.saturating_sub(2)..token].iter().any(|before| before.text == "friend");
+        let entries = if is_friend { &outline::outline(cx.db, cx.unit).entries[..] } else { &[] };
+        let Some(class) =
+            entries.iter().rfind(|entry| entry.decl.kind == DeclKind::Class && entry.tokens.contains(&token))
+        else {
+            return Vec::new();
+        };
+        let outer = cx.levels_in(Holder::Class(class.decl.id), lexical_namespace(class.decl.id));
+        let place = Place { cx, decl: class.decl.id, locals: &[], outer: &outer, at: 0 };
+        cx.firsts(place.lookup(self.name, Wanted::TypeOrNamespace))
     }
 
     pub fn mention(&mut self, text: &Text<'db>, spelled: &Spelled<'db>) -> Mention {

@@ -75,6 +75,7 @@ impl Sema<'_> {
         match (before.text.as_str(), after.text.as_str(), written) {
             _ if before.is_word() && after.is_word() => true,
             ("(" | "[", ..) | (_, ")" | "]" | ",", _) => false,
+            (_, "(", _) if before.kind == TokenKind::Identifier && unit.is_from_macro(right) => false,
             _ if before.kind == TokenKind::JoinedAngle => false,
             (.., Some(gap)) => gap > 0,
             ("=" | ",", ..) => true,

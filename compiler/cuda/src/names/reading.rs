@@ -171,11 +171,18 @@ fn unread(_: &dyn Db, _: salsa::Id, _: Unit, _: DeclId) -> Reading {
     Reading::default()
 }
 
-/// The reading without any body, which is all that other declarations may look at.
+/// The reading of the head, as other readings see it. `int n = S<N - 1>::n` looks at itself, and finds nothing.
 #[salsa::tracked(cycle_result = unread)]
-fn head_reading(db: &dyn Db, unit: Unit, id: DeclId) -> Reading {
+fn outward_reading(db: &dyn Db, unit: Unit, id: DeclId) -> Reading {
     let decl = outline::decl(db, unit, id);
     crate::with_stack(|| Walker::read(Sema::new(db, unit), decl, &decl.head))
+}
+
+/// No reading depends on this one, so it is whole even where the outward one is in a cycle.
+#[salsa::tracked]
+fn head_reading(db: &dyn Db, unit: Unit, id: DeclId) -> Reading {
+    let decl = outline::decl(db, unit, id);
+    Walker::read(Sema::new(db, unit), decl, &decl.head)
 }
 
 #[salsa::tracked]
@@ -184,6 +191,11 @@ fn body_reading(db: &dyn Db, unit: Unit, id: DeclId) -> Reading {
 }
 
 impl<'db> Sema<'db> {
+    pub(super) fn outward(self, id: DeclId) -> &'db Reading {
+        outward_reading(self.db, self.unit, id)
+    }
+
+    /// The reading without any body.
     pub(super) fn head(self, id: DeclId) -> &'db Reading {
         head_reading(self.db, self.unit, id)
     }

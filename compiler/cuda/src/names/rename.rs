@@ -90,9 +90,33 @@ impl<'db> Rename<'db> {
                 found.push((format!("`{name}` means different things in different expansions or instantiations"), at));
             } else if self.cx.preprocessed().is_pasted(at) {
                 found.push((format!("`{name}` is also pasted into another name by `##`"), at));
+            } else if let Some(used) = self.inactive_use_of_macro(&self.texts[*text], spelled) {
+                found.push((format!("`{name}` is named by a macro that an inactive `#if` branch also uses"), used));
             }
         }
         found.into_iter().for_each(|(cause, at)| self.refuse(cause, Some(at)));
+    }
+
+    /// Where a macro that names a local from outside itself could name another function's.
+    fn inactive_use_of_macro(&self, text: &Text<'_>, spelled: &Spelled<'_>) -> Option<Spelling> {
+        let (Line::Define(define), &[Meaning::Code(Target::Local(decl, at)), ..]) =
+            (text.line(spelled.lexeme), &spelled.meanings[..])
+        else {
+            return None;
+        };
+        let declared = self.cx.place_of_name(decl, at)?;
+        let is_in_macro = |text: &Text<'_>| {
+            text.file == declared.file && matches!(text.line(text.count_before(declared.start)), Line::Define(_))
+        };
+        (!self.texts.iter().any(is_in_macro)).then_some(())?;
+        self.texts.iter().find_map(|other| {
+            let is_use = |&at: &usize| {
+                other.word(at) == text.word(define.name)
+                    && other.before(at) != "define"
+                    && other.skipped_branch(at).is_some()
+            };
+            (0..other.lexemes.len()).find(is_use).map(|at| other.spelling(at))
+        })
     }
 
     /// The language itself ties some functions to their names.
@@ -167,7 +191,10 @@ impl<'db> Rename<'db> {
             }
             Certainty::Candidates if spelled.meanings.iter().any(|meaning| self.meanings.contains(meaning)) => true,
             Certainty::Candidates if is_qualified => is_member && matches!(target, Target::Local(..)) && is_in_reach,
-            Certainty::Candidates => spelled.meanings.is_empty() && (is_in_reach || reach.is_empty()),
+            Certainty::Candidates => {
+                let is_unknown = spelled.meanings.is_empty() || spelled.tokens.iter().any(|token| token.used.is_none());
+                is_unknown && (is_in_reach || !matches!(target, Target::Local(..)))
+            }
             Certainty::NotCompiled if is_accessed => {
                 let object =
                     lexeme.checked_sub(2).map_or(&[][..], |object| cx.namesakes(text.lexemes[object].token.text));

@@ -132,7 +132,8 @@ impl<'db> Sema<'db> {
             candidates.extend(self.found_through_arguments(id, name));
         }
         let mut candidates = self.firsts(candidates);
-        if candidates.len() == 1 {
+        // A specialisation may get its member from a base that is not known.
+        if candidates.len() == 1 && !matches!(used.role, Role::Member(Holder::Template(_))) {
             return (candidates, Certainty::Resolved);
         }
         let chosen = self.firsts(self.facts_at(id, used.at).into_iter().filter_map(|fact| match fact {

@@ -114,7 +114,7 @@ impl<'a> Place<'a> {
             Target::Namespace(namespace) => Holder::Namespace(namespace).into(),
             Target::Decl(id) => match self.cx.decl(id).kind {
                 DeclKind::Class | DeclKind::Enum | DeclKind::Broken => self.cx.holder_of_class(id).into(),
-                _ => Some(self.cx.head(id).shape)
+                _ => Some(self.cx.outward(id).shape)
                     .filter(|shape| !matches!(shape.holder, Holder::Local(_)))
                     .unwrap_or_default(),
             },
@@ -153,7 +153,7 @@ impl<'db> Sema<'db> {
     pub(super) fn home(self, id: DeclId) -> Holder {
         let decl = self.decl(id);
         match id.parent {
-            _ if decl.is(Flags::QUALIFIED) => self.head(id).qualifier,
+            _ if decl.is(Flags::QUALIFIED) => self.outward(id).qualifier,
             Parent::Member(_) if decl.is(Flags::FRIEND) => Holder::Namespace(lexical_namespace(id)),
             Parent::Member(class) => Holder::Class(class),
             Parent::Namespace(namespace) => Holder::Namespace(namespace),
@@ -258,7 +258,7 @@ impl<'db> Sema<'db> {
         for member in own.into_iter().filter(|member| member.id.name == name) {
             match member.kind {
                 DeclKind::UsingDeclaration => {
-                    found.extend(self.head(member.id).use_at(member.name_at).iter().flat_map(|used| &used.targets));
+                    found.extend(self.outward(member.id).use_at(member.name_at).iter().flat_map(|used| &used.targets));
                 }
                 DeclKind::Function | DeclKind::Variable | DeclKind::Field if wanted != Wanted::Anything => {}
                 _ => found.push(Target::Decl(member.id)),
@@ -268,7 +268,7 @@ impl<'db> Sema<'db> {
             found.push(Target::Decl(class));
         }
         if found.is_empty() && self.decl(class).head.len() > self.decl(class).declarator {
-            for &(base, _) in self.head(class).bases.iter().filter(|(_, dependent)| qualified || !dependent) {
+            for &(base, _) in self.outward(class).bases.iter().filter(|(_, dependent)| qualified || !dependent) {
                 found.extend(crate::with_stack(|| self.members_named(base, name, wanted, seen)));
             }
         }

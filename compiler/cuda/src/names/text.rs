@@ -15,6 +15,7 @@ pub struct Text<'db> {
     pub source: &'db str,
     pub lexemes: Arc<[Lexeme]>,
     pub skipped: Vec<Spelling>,
+    line_starts: Vec<usize>,
 }
 
 /// Lexeme indices.
@@ -41,7 +42,9 @@ impl<'db> Sema<'db> {
     pub(super) fn text(self, file: u32) -> Text<'db> {
         let input = self.db.file(self.preprocessed().path(file));
         let source = if let Contents::Text(text) = input.contents(self.db) { &**text } else { "" };
-        Text { file, source, lexemes: lexemes(self.db, input), skipped: self.preprocessed().skipped_branches(file) }
+        let lexemes = lexemes(self.db, input);
+        let line_starts = (0..lexemes.len()).filter(|&at| lexemes[at].starts_line).collect();
+        Text { file, source, lexemes, skipped: self.preprocessed().skipped_branches(file), line_starts }
     }
 
     pub(super) fn text_of(self, path: &Path) -> Option<Text<'db>> {
@@ -110,9 +113,9 @@ impl Text<'_> {
 
     /// The lexemes of the logical line around one.
     pub fn line_range(&self, index: usize) -> Range<usize> {
-        let starts_line = |&at: &usize| self.lexemes[at].starts_line;
-        let all = self.lexemes.len();
-        (0..=index).rev().find(starts_line).unwrap_or(0)..(index + 1..all).find(starts_line).unwrap_or(all)
+        let next = self.line_starts.partition_point(|&start| start <= index);
+        self.line_starts[..next].last().copied().unwrap_or(0)
+            ..self.line_starts.get(next).copied().unwrap_or(self.lexemes.len())
     }
 
     pub fn line(&self, index: usize) -> Line {

@@ -7,7 +7,7 @@ use ptxlens_ir::names::NameKind;
 use super::Walker;
 use super::paths::Sort;
 use crate::lex::TokenKind;
-use crate::names::reading::Shape;
+use crate::names::reading::{Shape, Target};
 use crate::outline::cursor::{is_qualifier, is_type_keyword, specifier_flag};
 use crate::outline::{Attributes, Decl, Flags};
 use crate::sema::Wanted;
@@ -159,6 +159,11 @@ impl Walker<'_> {
         };
         let first = self.reading.locals.len();
         let is_binding = specifiers.is_auto && kind == NameKind::Variable && self.cursor.eat("[");
+        if kind == NameKind::Variable && declaring != Declaring::Type && self.at_outer_declaration(specifiers) {
+            self.path(Wanted::Anything);
+            self.suffixes(&prefix, false);
+            return Shape::default();
+        }
         while declaring != Declaring::Type && self.cursor.eat_identifier().is_some() {
             self.declare(self.cursor.pos - 1, kind);
             if !is_binding || !self.cursor.eat(",") && self.cursor.eat("]") {
@@ -169,16 +174,37 @@ impl Walker<'_> {
         let bounds = self.suffixes(&prefix, kind == NameKind::Variable && declaring != Declaring::Type);
         let mut shape = specifiers.shape.deeper(prefix.pointers).deeper(bounds);
         if declaring != Declaring::Type {
+            // As for nvcc, the default in `int n = n` means the `n` outside.
+            if matches!(declaring, Declaring::Parameter | Declaring::TemplateParameter) {
+                self.reading.locals[declared.clone()].iter_mut().for_each(|local| local.visible.start = usize::MAX);
+            }
             let value = self.initializer(shape, declaring == Declaring::TemplateParameter);
             shape = if specifiers.is_auto && !is_binding { value } else { shape };
         }
         for local in &mut self.reading.locals[declared] {
             (local.shape, local.flags) = (shape, specifiers.flags);
+            local.visible.start = local.at;
             local.is_readonly |= prefix.is_const && !is_typedef;
             (local.specifiers, local.declarator) = (specifiers.tokens.clone(), start..self.cursor.pos);
             local.owner = if let Declaring::Member(class) = declaring { Some(class) } else { None };
         }
         shape
+    }
+
+    /// Whether the name at the cursor declares again a variable or function from outside the body.
+    fn at_outer_declaration(&self, specifiers: &Specifiers) -> bool {
+        let first_inside = self.cursor.nth(2);
+        let has_parameters = self.cursor.nth(1) == "("
+            && (first_inside == ")"
+                || is_qualifier(first_inside)
+                || is_type_keyword(first_inside) && self.cursor.nth(3) != "(");
+        let is_extern = specifiers.flags.contains(Flags::EXTERN) && !specifiers.flags.contains(Flags::SHARED);
+        (is_extern || has_parameters)
+            && self.cursor.at_identifier()
+            && matches!(
+                self.place().lookup(self.cursor.tokens[self.cursor.pos].text, Wanted::Anything)[..],
+                [Target::Decl(_), ..]
+            )
     }
 
     /// Also the range of a `for`, whose element it gives, and the width of a bit-field.

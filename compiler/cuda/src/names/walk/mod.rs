@@ -111,6 +111,11 @@ impl<'a> Walker<'a> {
 
     /// Runs a rule that can contain itself.
     fn nested<T: Default>(&mut self, rule: impl FnOnce(&mut Self) -> T) -> T {
+        let Some(reads_left) = self.reads_left.checked_sub(1) else {
+            self.cursor.pos = self.cursor.tokens.len();
+            return T::default();
+        };
+        self.reads_left = reads_left;
         if self.nesting > NESTING_LIMIT {
             self.cursor.skip();
             return T::default();

@@ -47,11 +47,6 @@ impl Walker<'_> {
     }
 
     fn component(&mut self, holder: Option<Holder>, mut wanted: Wanted) -> Named {
-        let Some(reads_left) = self.reads_left.checked_sub(1) else {
-            self.cursor.pos = self.cursor.tokens.len();
-            return Named::default();
-        };
-        self.reads_left = reads_left;
         if self.cursor.eat("decltype") || self.cursor.eat("__typeof__") {
             return Named { sort: Sort::Type, shape: self.group() };
         }

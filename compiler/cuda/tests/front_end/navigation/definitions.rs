@@ -77,6 +77,7 @@ fn members_types_and_namespaces() {
         "enum class E { a, @b }; int b; E e = E::$0b;",
         "namespace @n { int x; } namespace @n { int y; } int z = $0n::y;",
         "namespace n { using @I = int; } void k() { using namespace n; $0I i; }",
+        "template <int @N> struct F { static const int n = F<$0N - 1>::n; };",
         "struct A; void f($0A *); struct @A {};",
         "void k() { $0threadIdx.x; }",
     ]);

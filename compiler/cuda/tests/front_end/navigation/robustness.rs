@@ -43,6 +43,17 @@ fn truncated_text_is_ordinary_input() {
 }
 
 #[test]
+fn nesting_does_not_multiply_the_work() {
+    let (mut compiler, unit) = (Compiler::new(), unit());
+    compiler.set_text(
+        &unit.path,
+        Some(&format!("void k() {{ {} int a; {} }}", "struct { ".repeat(60), "} b; ".repeat(60))),
+    );
+    let names = compiler.snapshot(Default::default(), Default::default()).classified_names(&unit, &unit.path);
+    assert_eq!(names[0].range, 5..6);
+}
+
+#[test]
 fn an_edit_reads_one_function_again() {
     let log = Arc::new(Mutex::new(Vec::new()));
     let sink = log.clone();
