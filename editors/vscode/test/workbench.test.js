@@ -119,11 +119,11 @@ test('broken source leaves the last PTX, marked stale, and a header refreshes it
   await sees(vscode.previewItem, /sm_86$/);
 
   await vscode.open('scale.cuh');
-  await vscode.replaceLine(2, 'return x * 7.0f;');
   await vscode.pane.locator.hover();
   await vscode.page.mouse.wheel(0, 120);
   await eventually(async () => assert.doesNotMatch(await vscode.pane.text(), /Made by/));
   const scrolled = await vscode.pane.text();
+  await vscode.replaceLine(2, 'return x * 7.0f;');
   await vscode.save();
   await sees(vscode.pane.text, scrolled.replace('0f40400000', '0f40E00000'));
   assert.match(scrolled, /0f40400000/);
