@@ -136,7 +136,7 @@ impl NameSearch {
         mention.entities.iter().any(|entity| self.views.contains(entity))
     }
 
-    /// With those that may mean it, but not those in code that is not compiled.
+    /// With those that may mean it. In code that is not compiled, only a macro is recognised.
     pub fn references(&self, with_declarations: bool) -> Vec<Span> {
         let declarations = self.declarations();
         let all = self.mentions.iter().flatten().filter(|mention| self.is_meant(mention)).map(|mention| &mention.span);

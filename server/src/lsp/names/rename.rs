@@ -8,21 +8,28 @@ use ptxlens_analysis::editor::naming::Obstacle;
 use tower_lsp_server::ls_types::*;
 
 use super::cursor;
+use super::scope::Includers;
 use crate::Failure;
 use crate::lsp::query::Query;
 use crate::lsp::workspace::Subject;
 
 /// The name at the cursor, and every span to replace.
 fn spans(query: &Query, at: Cursor<'_>, new_name: Option<&str>) -> Result<Option<(Span, Vec<Span>)>, Failure> {
-    let Some(search) = query.search_name(at) else { return Ok(None) };
-    let spans =
-        query.compiler.rename(&search, new_name).and_then(|spans| match query.host_mention(&search.views, at.path) {
-            Some(at) => {
-                let cause = format!("`{}` also appears in a C or C++ file, which is not read,", search.views[0].name);
-                Err(Obstacle { cause, at: Some(at), is_doubt: false })
-            }
-            None => Ok(spans),
-        });
+    let attempt = |includers| {
+        let search = query.search_name(at, includers)?;
+        Some((query.compiler.rename(&search, new_name), search))
+    };
+    // Only the edit itself needs every unit, unless a few of them leave a doubt.
+    let quick = new_name.is_none().then(|| attempt(Includers::Likeliest)).flatten();
+    let settled = quick.filter(|(outcome, _)| !outcome.as_ref().is_err_and(|obstacle| obstacle.is_doubt));
+    let Some((spans, search)) = settled.or_else(|| attempt(Includers::All)) else { return Ok(None) };
+    let spans = spans.and_then(|spans| match query.host_mention(&search.views, at.path) {
+        Some(at) => {
+            let cause = format!("`{}` also appears in a C or C++ file, which is not read,", search.views[0].name);
+            Err(Obstacle { cause, at: Some(at), is_doubt: false })
+        }
+        None => Ok(spans),
+    });
     let refusal = |obstacle: Obstacle| {
         let place = obstacle.at.map(|at| {
             let position = query.position(&at.path, at.start);

@@ -16,6 +16,16 @@ use crate::lsp::workspace::included_names;
 const HOST_ENDINGS: [&str; 4] = ["c", "cc", "cpp", "cxx"];
 const MAX_ENTRIES: usize = 200_000;
 
+/// A header that everything includes would otherwise have the whole project read for each search.
+const LIKELIEST_INCLUDERS: usize = 6;
+
+/// In how many of its includers a header is read. Each may expand or instantiate it in its own way.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Includers {
+    Likeliest,
+    All,
+}
+
 fn find_word(text: &str, word: &str) -> Option<usize> {
     let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
     let mut starts = text.match_indices(word).map(|(start, _)| start);
@@ -23,12 +33,13 @@ fn find_word(text: &str, word: &str) -> Option<usize> {
 }
 
 impl Query {
-    pub(super) fn search_name(&self, at: Cursor<'_>) -> Option<NameSearch> {
-        self.compiler.search_name(at, |name| self.scope_of(name, at.path))
+    pub(super) fn search_name(&self, at: Cursor<'_>, includers: Includers) -> Option<NameSearch> {
+        self.compiler.search_name(at, |name| self.scope_of(name, at.path, includers))
     }
 
-    /// Every unit that spells the name or includes a file that does: each may expand or instantiate it in its own way.
-    fn scope_of(&self, name: &str, near: &Path) -> SearchScope {
+    /// The units that spell the name, or include a file that does.
+    fn scope_of(&self, name: &str, near: &Path, wanted: Includers) -> SearchScope {
+        let most = if wanted == Includers::All { usize::MAX } else { LIKELIEST_INCLUDERS };
         let _progress = self.state.outbox.progress(format!("Looking for {name}"));
         let mut paths = Vec::new();
         for file in self.workspace_files(Some(near)).into_iter().filter(|file| !is_ptx(file)) {
@@ -36,7 +47,7 @@ impl Query {
                 let includers = self.likely_includers(&file);
                 let is_unit = file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("cu"));
                 paths.extend((is_unit || includers.is_empty()).then_some(file));
-                paths.extend(includers.iter().cloned());
+                paths.extend(includers.iter().take(most).cloned());
             }
         }
         paths.sort_by_key(|path| (!self.state.documents.contains_key(path), path.clone()));
