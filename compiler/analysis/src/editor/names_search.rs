@@ -10,7 +10,7 @@ use super::{Compilation, Snapshot};
 use crate::Span;
 
 /// Each unit that the compiler keeps holds some megabytes, so the rest are read in scratch snapshots.
-const MOST_UNITS_KEPT: usize = 16;
+const MOST_UNITS_KEPT: usize = 8;
 
 /// Where else to look for a name.
 #[derive(Default)]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use ptxlens_analysis::Span;
 use ptxlens_analysis::editor::naming::Entity;
-use ptxlens_analysis::editor::{Cursor, NameSearch, SearchScope};
+use ptxlens_analysis::editor::{Compilation, Cursor, NameSearch, SearchScope};
 
 use crate::lsp::query::Query;
 use crate::lsp::syntax::is_ptx;
@@ -34,15 +34,15 @@ fn find_word(text: &str, word: &str) -> Option<usize> {
 
 impl Query {
     pub(super) fn search_name(&self, at: Cursor<'_>, includers: Includers) -> Option<NameSearch> {
-        self.compiler.search_name(at, |name| self.scope_of(name, at.path, includers))
+        self.compiler.search_name(at, |name| self.scope_of(name, at, includers))
     }
 
     /// The units that spell the name, or include a file that does.
-    fn scope_of(&self, name: &str, near: &Path, wanted: Includers) -> SearchScope {
+    fn scope_of(&self, name: &str, at: Cursor<'_>, wanted: Includers) -> SearchScope {
         let most = if wanted == Includers::All { usize::MAX } else { LIKELIEST_INCLUDERS };
         let _progress = self.state.outbox.progress(format!("Looking for {name}"));
         let mut paths = Vec::new();
-        for file in self.workspace_files(Some(near)).into_iter().filter(|file| !is_ptx(file)) {
+        for file in self.workspace_files(Some(at.path)).into_iter().filter(|file| !is_ptx(file)) {
             if find_word(&self.peek(&file), name).is_some() {
                 let includers = self.likely_includers(&file);
                 let is_unit = file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("cu"));
@@ -52,8 +52,28 @@ impl Query {
         }
         paths.sort_by_key(|path| (!self.state.documents.contains_key(path), path.clone()));
         paths.dedup();
-        let units = paths.iter().filter_map(|path| self.subject_alone(path).ok()).map(|subject| subject.unit).collect();
+        let model = (wanted == Includers::Likeliest && !at.unit.options.include_dirs.is_empty()).then_some(at.unit);
+        let units = paths.iter().filter_map(|path| self.compilation_of(path, model)).collect();
         SearchScope { units, open: self.state.documents.keys().cloned().collect() }
+    }
+
+    /// Finding a unit's include folders preprocesses it several times, which is not worth keeping for a closed file. One
+    /// in the folder of `model` borrows them instead.
+    fn compilation_of(&self, path: &Path, model: Option<&Compilation>) -> Option<Compilation> {
+        if self.state.documents.contains_key(path) {
+            return self.subject_alone(path).ok().map(|subject| subject.unit);
+        }
+        let configuration = self.state.configure(path).ok()?;
+        let mut unit = Compilation { path: path.into(), options: configuration.options };
+        if configuration.has_include_dirs {
+            return Some(unit);
+        }
+        if let Some(model) = model.filter(|model| model.path.parent().is_some_and(|folder| path.starts_with(folder))) {
+            unit.options.include_dirs.clone_from(&model.options.include_dirs);
+            return Some(unit);
+        }
+        let scratch = self.compiler.scratch(self.state.documents.keys().map(PathBuf::as_path));
+        Query::new(scratch, self.state.clone()).subject_alone(path).ok().map(|subject| subject.unit)
     }
 
     /// Where a C or C++ file that can see the entity has its name.
