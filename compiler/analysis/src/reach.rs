@@ -46,6 +46,8 @@ pub(crate) struct Walk<'db> {
     /// In the order that they were reached.
     pub functions: Vec<Symbol>,
     pub variables: Vec<Symbol>,
+    /// The functions that are wrong or unsupported, and so have no body.
+    pub failed: Vec<Symbol>,
     /// Whether it gave up on a chain of calls.
     pub is_cut_short: bool,
     /// What it reaches from now on, the module does not need.
@@ -64,6 +66,7 @@ impl<'db> Walk<'db> {
             seen: FxHashMap::default(),
             functions: Vec::new(),
             variables: Vec::new(),
+            failed: Vec::new(),
             is_cut_short: false,
             is_past_module: false,
         }
@@ -135,6 +138,7 @@ impl<'db> Walk<'db> {
                 summary.references.iter().rev().for_each(|&(target, site)| follow(target, site, 1));
                 self.functions.extend(own.site.map(|_| symbol));
                 let is_external = own.site.is_none() && !own.findings.iter().any(Finding::blocks_output);
+                self.failed.extend((own.site.is_none() && !is_external).then_some(symbol));
                 let is_provided = !is_from_front_end(symbol) || DRIVER_FUNCTIONS.contains(&symbol.name.as_str());
                 let extra = match stage {
                     Stage::Lowered => None,

@@ -97,14 +97,14 @@ fn build_module(db: &Database, unit: Unit, roots: &[Node], findings: Vec<Finding
     Build::new(ptx, diagnostics)
 }
 
-/// The roots, and each function with a body that they lead to, which takes in the instantiations of templates.
+/// The roots, and each defined function that they lead to, which takes in the instantiations of templates.
 pub(crate) fn all_functions(db: &Database, unit: Unit) -> Vec<Symbol> {
     let roots = language::of(db, unit).roots(db, unit);
     let mut functions = [&roots.kernels[..], &roots.device_functions].concat();
     let mut walk = Walk::new(db, unit, Stage::Lowered);
     walk.reach_from(&function_nodes(&functions));
     let mut seen: FxHashSet<Symbol> = functions.iter().copied().collect();
-    functions.extend(walk.functions.into_iter().filter(|&symbol| seen.insert(symbol)));
+    functions.extend(walk.functions.into_iter().chain(walk.failed).filter(|&symbol| seen.insert(symbol)));
     functions
 }
 

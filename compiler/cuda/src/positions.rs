@@ -85,7 +85,11 @@ pub fn extent_around(cx: Sema<'_>, path: &Path, offset: u32) -> Option<Span> {
 }
 
 fn extent_of(cx: Sema<'_>, Entry { tokens, .. }: &Entry) -> Option<Span> {
-    Some(preprocessed(cx.db, cx.unit).locate(cx.db, tokens.start, tokens.end.checked_sub(1)?, Part::Whole)?.span)
+    let unit = preprocessed(cx.db, cx.unit);
+    let has_linkage =
+        |&first: &usize| unit.tokens[first].text == "extern" && unit.tokens[first + 1].kind == TokenKind::String;
+    let first = tokens.start.checked_sub(2).filter(has_linkage).unwrap_or(tokens.start);
+    Some(unit.locate(cx.db, first, tokens.end.checked_sub(1)?, Part::Whole)?.span)
 }
 
 pub fn functions_at(cx: Sema<'_>, path: &Path, offset: u32) -> Option<(Span, Vec<Symbol>)> {

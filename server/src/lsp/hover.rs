@@ -17,8 +17,8 @@ pub(super) struct Section {
 pub(super) fn hover(query: &Query, subject: &Subject, position: Position) -> Result<Option<Hover>, Failure> {
     let offset = query.offset(&subject.path, position);
     let sections = [
-        names::hover(query, subject, position),
         ptx::hover(query, subject, offset)?,
+        names::hover(query, subject, position),
         assembly::hover(query, subject, offset)?,
         spaces::hover(query, subject, offset)?,
     ];

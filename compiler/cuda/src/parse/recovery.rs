@@ -112,15 +112,14 @@ impl<'db> Parser<'db> {
         }
     }
 
-    /// Moves past the next `;`, or a block that no `;` follows.
+    /// Moves past the next `;`, or a block that no `;` follows, or up to a word that can only start a statement.
     fn skip_to_end(&mut self) {
         while !matches!(self.cursor.peek(), "}" | "") && !self.cursor.eat(";") {
             let was_block = self.cursor.at("{");
             self.cursor.skip();
-            if was_block
-                && matches!(self.cursor.kind(), TokenKind::Identifier | TokenKind::Keyword)
-                && self.cursor.nth(1) != ";"
-            {
+            let is_word = matches!(self.cursor.kind(), TokenKind::Identifier | TokenKind::Keyword);
+            let starts_statement = matches!(self.cursor.peek(), "if" | "for" | "switch" | "do" | "#pragma unroll");
+            if starts_statement || was_block && is_word && self.cursor.nth(1) != ";" {
                 return;
             }
         }

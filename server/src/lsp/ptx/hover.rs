@@ -4,6 +4,7 @@ use ptxlens_analysis::editor::DeviceFunction;
 use ptxlens_analysis::{Arch, Span};
 
 use super::functions::{self, Compiled};
+use super::module::why_not;
 use super::summary::{self, counted};
 use crate::Failure;
 use crate::backend::NATIVE;
@@ -53,7 +54,12 @@ pub fn hover(query: &Query, subject: &Subject, offset: u32) -> Result<Option<Sec
         }
     }
     if compiled.is_empty() && remarks.is_empty() {
-        remarks.push("No device code instantiates this template, so it has no PTX.".into());
+        remarks.push(match why_not(&query.compiler.reports(&subject.unit)?, query) {
+            Some(reason) => {
+                format!("No device code that compiles uses this, so it has no PTX:\n\n{}", block("text", &reason))
+            }
+            None => "No device code instantiates this template, so it has no PTX.".into(),
+        });
     }
     let room = MAX_LINES / compiled.len().max(1);
     let unit = (subject.unit.path != subject.path).then(|| query.state.name_of(&subject.unit.path));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use ptxlens_analysis::editor::read_text;
-use ptxlens_analysis::{Build, Span};
+use ptxlens_analysis::{Build, Report, Severity, Span};
 
 use crate::Failure;
 use crate::backend::{NATIVE, is_only_unsupported};
@@ -32,7 +32,7 @@ pub(super) struct Code {
 
 impl Code {
     pub fn native(build: Build, query: &Query) -> Result<Self, Failure> {
-        let reason = why_not(&build, query);
+        let reason = why_not(&build.reports, query);
         let ptx = build.ptx.ok_or_else(|| reason.unwrap_or_else(|| "the function is not defined here".into()))?;
         Ok(Self { text: ptx.text, compiler: NATIVE.into(), map: ptx.map, calls: ptx.calls })
     }
@@ -52,9 +52,9 @@ impl Code {
     }
 }
 
-/// The first reason that a build has no PTX, with its place.
-pub(super) fn why_not(build: &Build, query: &Query) -> Option<String> {
-    let mut blocking = build.reports.iter().filter(|report| report.blocks_output());
+/// The first reason that there is no PTX, with its place.
+pub(super) fn why_not(reports: &[Report], query: &Query) -> Option<String> {
+    let mut blocking = reports.iter().filter(|report| report.blocks_output());
     let first = blocking.clone().find(|report| !report.code.is_unsupported()).or(blocking.next())?;
     let line = query.position(&first.at.path, first.at.start).line + 1;
     Some(format!("{}:{line}: {}", query.state.name_of(&first.at.path), first.message))
@@ -75,6 +75,12 @@ impl Query {
             .into());
         }
         tool.find()
+    }
+
+    pub(super) fn first_error(&self, subject: &Subject) -> Option<String> {
+        let mut reports = self.compiler.reports(&subject.unit).ok()?;
+        reports.retain(|report| report.severity == Severity::Error);
+        why_not(&reports, self)
     }
 
     /// Whether the module is nvcc's: by choice, or since it has to be and can be.

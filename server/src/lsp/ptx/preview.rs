@@ -13,6 +13,7 @@ use crate::Failure;
 use crate::lsp::jobs::key_of;
 use crate::lsp::query::Query;
 use crate::lsp::workspace::Subject;
+use crate::settings::Backend;
 use crate::vendor::ptxas::Assembly;
 use crate::vendor::{Tool, sass};
 
@@ -83,7 +84,8 @@ fn functions_around(
     subject: &Subject,
     position: Position,
 ) -> Result<Option<(Span, Vec<Compiled>)>, Failure> {
-    let offset = query.offset(&subject.path, position);
+    let code = query.line_span(&subject.path.as_path().into(), position.line);
+    let offset = query.offset(&subject.path, position).max(code.start);
     let Some(extent) = query.compiler.definition_around(&subject.unit, &subject.path, offset)? else { return Ok(None) };
     let mut found = query.compiler.functions_in(&subject.unit, &subject.path)?;
     found.retain(|function| function.extent.as_ref() == Some(&extent));
@@ -95,6 +97,13 @@ fn functions_around(
         if !matches.is_empty() {
             compiled = functions::vendor(query, &module, &matches);
         }
+    }
+    // A caller that is broken instantiates nothing.
+    if compiled.is_empty()
+        && subject.backend != Backend::Vendor
+        && let Some(reason) = query.first_error(subject)
+    {
+        return Err(reason.into());
     }
     Ok(Some((extent, compiled)))
 }

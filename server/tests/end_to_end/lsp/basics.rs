@@ -18,7 +18,7 @@ fn an_edit_gives_new_ptx_and_compiles_only_what_it_affects() {
     assert_eq!(editor.diagnostics("k.cu", Some(1)), json!([]));
     let hover = editor.hover("k.cu", 2, 18).unwrap();
     assert!(
-        hover.contains("`edited` for sm_89, by ptxlens ") && hover.contains("```ptx\n.visible .entry edited("),
+        hover.starts_with("`edited` for sm_89, by ptxlens ") && hover.contains("```ptx\n.visible .entry edited("),
         "{hover}"
     );
     assert!(hover.contains(", 11;"), "{hover}");

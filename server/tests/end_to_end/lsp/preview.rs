@@ -42,7 +42,7 @@ fn a_hover_has_the_figures_of_each_function() {
     let hover = editor.hover("k.cu", 12, 1).unwrap();
     assert!(hover.contains(".entry one(") && hover.contains(".entry two("), "{hover}");
     let instructions =
-        hover.split("```").nth(3).unwrap().lines().filter(|line| line.ends_with(';') && !line.contains(".reg"));
+        hover.split("```").nth(1).unwrap().lines().filter(|line| line.ends_with(';') && !line.contains(".reg"));
     assert!(hover.contains(&format!("\n{} instructions", instructions.count())), "{hover}");
 }
 
@@ -108,4 +108,20 @@ fn a_renumbered_module_differs_only_by_the_edit() {
     let gone = |old: &str| old.lines().filter(|line| !after.contains(line)).count();
     assert!(gone(&before) > 4);
     assert_eq!(gone(renumbered["text"].as_str().unwrap()), 0, "{renumbered}\n{after}");
+}
+
+#[test]
+fn a_broken_template_or_caller_is_given_as_the_reason() {
+    let source = "template <class T> __device__ void f(T* p) {\n  if (*p) { *p = 1; } else { *p = 2; }\n}\n\
+                  \t extern \"C\" __global__ void k(int* p) {\n  f(p);\n}\n";
+    for line in [1, 4] {
+        let mut editor = Editor::start(&[], Value::Null);
+        editor.open("k.cu", source);
+        assert_eq!(editor.ask("ptxlens/ptx", "k.cu", at(3, 0)).unwrap()["range"]["start"]["character"], 2);
+        editor.edit("k.cu", 2, line, [0, 0], "oops");
+        assert_eq!(editor.codes("k.cu", Some(2)).len(), 1);
+        let reason = editor.ask("ptxlens/ptx", "k.cu", at(1, 0)).unwrap_err();
+        assert!(reason.starts_with(&format!("k.cu:{}: ", line + 1)), "{reason}");
+        assert!(editor.hover("k.cu", 0, 35).unwrap().contains("`oops`"));
+    }
 }
