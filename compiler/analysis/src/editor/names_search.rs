@@ -1,6 +1,6 @@
 //! Following one name through several units: its references, its definitions, and whether it can be renamed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use ptxlens_ir::names::{Certainty, Entity, Mention, NameKind, Obstacle, Renaming};
 use rustc_hash::FxHashSet;
@@ -132,6 +132,10 @@ fn in_order<'a>(spans: impl Iterator<Item = &'a Span>) -> Vec<Span> {
 }
 
 impl NameSearch {
+    pub fn has_read(&self, unit: &Path) -> bool {
+        self.scope.units.iter().any(|read| read.path == unit)
+    }
+
     fn is_meant(&self, mention: &Mention) -> bool {
         mention.entities.iter().any(|entity| self.views.contains(entity))
     }

@@ -4,7 +4,8 @@ use ptxlens_ir::names::{CallHelp, Overload};
 
 use super::reading::{Holder, Target};
 use super::text::Text;
-use crate::outline::{DeclId, DeclKind, Flags, names};
+use crate::outline::cursor::Cursor;
+use crate::outline::{self, DeclId, DeclKind, Flags, names};
 use crate::parse::Fact;
 use crate::sema::Sema;
 
@@ -14,6 +15,7 @@ const LAUNCH_PARAMETERS: [&str; 4] = ["dim3 grid", "dim3 block", "size_t shared_
 
 pub fn call_help(cx: Sema<'_>, text: &Text<'_>, offset: u32) -> Option<CallHelp> {
     let (mut at, mut commas) = (text.count_before(offset), 0);
+    let mut is_after_angle = false;
     let mut open_brackets = 0..MOST_OPEN_BRACKETS;
     loop {
         at = at.checked_sub(1)?;
@@ -27,6 +29,8 @@ pub fn call_help(cx: Sema<'_>, text: &Text<'_>, offset: u32) -> Option<CallHelp>
                 let overload = listed("<<<", LAUNCH_PARAMETERS.map(String::from).into(), ">>>", commas);
                 return Some(CallHelp { overloads: vec![overload], active: 0 });
             }
+            ">" | ">>" => is_after_angle = true,
+            "<" if !is_after_angle && let Some(help) = template_help(cx, text, at, commas) => return Some(help),
             "(" if let Some(help) = callee_help(cx, text, at, commas) => return Some(help),
             "{" if !matches!(text.before(at), "(" | "," | "{") && !text.is_identifier(at.wrapping_sub(1)) => {
                 return None;
@@ -80,6 +84,9 @@ fn callee_help(cx: Sema<'_>, text: &Text<'_>, open: usize, argument: usize) -> O
         return Some(CallHelp { overloads: vec![overload], active: 0 });
     }
     let (shape, targets) = standpoint.evaluate(&callee, |_, targets| !targets.is_empty());
+    if let Some(overload) = targets.first().and_then(|&target| callable_local(cx, target, argument)) {
+        return Some(CallHelp { overloads: vec![overload], active: 0 });
+    }
     let is_function = |target: &Target| matches!(target, Target::Decl(id) if cx.decl(*id).kind == DeclKind::Function);
     let mut functions: Vec<DeclId> = (cx.firsts(targets.iter().copied().filter(is_function)).into_iter())
         .filter_map(|target| if let Target::Decl(id) = target { Some(id) } else { None })
@@ -102,6 +109,57 @@ fn callee_help(cx: Sema<'_>, text: &Text<'_>, open: usize, argument: usize) -> O
     let fits = |overload: &Overload| overload.active_parameter.is_some() || argument == 0;
     let chosen = chosen_overload(cx, text, end, &functions).filter(|&index| fits(&overloads[index]));
     let active = chosen.or_else(|| overloads.iter().position(fits)).unwrap_or(0);
+    (!overloads.is_empty()).then_some(CallHelp { overloads, active })
+}
+
+/// A variable that holds a lambda, or a pointer to a function.
+fn callable_local(cx: Sema<'_>, target: Target, argument: usize) -> Option<Overload> {
+    let (Target::Local(id, _), local) = (target, cx.local_of(target)?) else { return None };
+    let mut cursor = Cursor { tokens: outline::all_tokens(cx.db, cx.unit, id), pos: local.at + 1 };
+    let is_lambda = cursor.eat("=") && cursor.at("[") && cursor.skip();
+    cursor.skip_attributes();
+    let is_pointer = !is_lambda && local.declarator.contains(&cursor.pos) && cursor.eat(")");
+    ((is_lambda || is_pointer) && cursor.eat("(")).then_some(())?;
+    Some(listed(&format!("{}(", local.name), printed_list(cx, id, cursor, ")")?, ")", argument))
+}
+
+/// The parameters from the cursor up to `close`.
+fn printed_list(cx: Sema<'_>, id: DeclId, mut cursor: Cursor<'_>, close: &str) -> Option<Vec<String>> {
+    let (mut parameters, mut start, mut angles) = (Vec::new(), cursor.pos, 0);
+    loop {
+        match cursor.peek() {
+            word if angles == 0 && (word == "," || word == close) => {
+                let tokens = start..cursor.pos;
+                parameters.extend((!tokens.is_empty()).then(|| cx.print(id, std::slice::from_ref(&tokens)).text));
+                if word == close {
+                    return Some(parameters);
+                }
+                start = cursor.pos + 1;
+            }
+            "<" => angles += 1,
+            ">" => angles -= 1,
+            ";" | "" => return None,
+            _ => {}
+        }
+        cursor.skip();
+    }
+}
+
+/// The parameters of the user's template that is named before the `<` at `open`.
+fn template_help(cx: Sema<'_>, text: &Text<'_>, open: usize, argument: usize) -> Option<CallHelp> {
+    let is_template = |&id: &DeclId| !cx.decl(id).builtin && cx.decl(id).is_template();
+    let name = text.lexemes[open.checked_sub(1)?].token.text;
+    cx.namesakes(name).iter().any(is_template).then_some(())?;
+    let (_, targets) = cx.standpoint(text, text.lexemes[open].start)?.evaluate(&text.operand_before(open), |_, _| true);
+    let overload = |target: Target| {
+        let Target::Decl(id) = target else { return None };
+        let mut cursor = Cursor { tokens: &cx.decl(id).head, pos: 0 };
+        (cursor.eat("template") && cursor.eat("<")).then_some(())?;
+        let overload = listed(&format!("{name}<"), printed_list(cx, id, cursor, ">")?, ">", argument);
+        Some(Overload { comment: cx.comment_of(target), ..overload })
+    };
+    let overloads: Vec<_> = cx.firsts(targets).into_iter().filter_map(overload).collect();
+    let active = overloads.iter().position(|overload| overload.active_parameter.is_some()).unwrap_or(0);
     (!overloads.is_empty()).then_some(CallHelp { overloads, active })
 }
 

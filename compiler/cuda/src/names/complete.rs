@@ -19,6 +19,9 @@ const KEYWORDS: &str = "alignas alignof asm auto bool break case char class cons
     static_cast struct switch template this true typedef typename union unsigned using void volatile while __noinline__ \
     __restrict__";
 
+/// Telling overloads from redeclarations compares each pair.
+const MOST_COMPARED: usize = 256;
+
 const LOCAL: u8 = 0;
 const MEMBER: u8 = 1;
 const OWN: u8 = 2;
@@ -48,7 +51,7 @@ pub fn completions(cx: Sema<'_>, text: &Text<'_>, offset: u32) -> Vec<Completion
             && is_on_line(before - 1);
     match (line, text.before(before)) {
         _ if is_condition => offer.macros(standpoint.token),
-        (Line::Other, _) => {}
+        (Line::Other, word) if word != "unroll" => {}
         (_, "goto") => {
             let place = standpoint.place();
             place
@@ -56,6 +59,13 @@ pub fn completions(cx: Sema<'_>, text: &Text<'_>, offset: u32) -> Vec<Completion
                 .iter()
                 .filter(|local| local.kind == NameKind::Label)
                 .for_each(|label| offer.local(place, label));
+        }
+        (_, ".") if let Some(brace) = text.designated_list(before - 1) => {
+            let object = text.operand_before(brace - usize::from(text.before(brace) == "="));
+            let (shape, _) = standpoint.evaluate(&object, |shape, _| shape.holder != Holder::Unknown);
+            offer.members(standpoint.place(), shape.members(), false);
+            offer.offered.clear();
+            offer.completions.retain(|member| member.kind == NameKind::Field);
         }
         (_, access @ ("." | "->" | "::")) => {
             let operand = text.operand_before(before - 1);
@@ -138,7 +148,7 @@ impl Offer<'_> {
             Some((index, more)) => {
                 let is_overload = decl.kind == DeclKind::Function
                     && self.completions[*index].kind == kind
-                    && cx.family(decl.id)[0] == decl.id;
+                    && (cx.namesakes(name).len() > MOST_COMPARED || cx.family(decl.id)[0] == decl.id);
                 *more += usize::from(is_overload);
             }
             None => self.add(name, kind, distance, || cx.print_target(target)),

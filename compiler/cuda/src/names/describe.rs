@@ -1,7 +1,8 @@
 //! What hover says of a name: its declaration, its type and value, its comment, and a class's layout.
 
-use ptxlens_ir::names::{Description, LayoutPart, NameKind, TypeLayout};
+use ptxlens_ir::names::{Description, LayoutPart, NameKind, Space, TypeLayout};
 
+use super::glossary;
 use super::mentions::{Meaning, Occurrences, Spelled};
 use super::print::macro_head;
 use super::reading::{Holder, Target};
@@ -49,6 +50,9 @@ pub fn describe(cx: Sema<'_>, text: &Text<'_>, offset: u32) -> Option<Descriptio
     }
     let (comment, layouts) = match *meanings.first()? {
         Meaning::Code(target) => (cx.comment_of(target), layouts(cx, target, &facts)),
+        Meaning::Macro(at) if cx.preprocessed().is_builtin_file(at.file) => {
+            (glossary::meaning(&occurrences.name).map(String::from), Vec::new())
+        }
         Meaning::Macro(at) => (cx.comment_at(at), Vec::new()),
         Meaning::MacroParameter(_) => (None, Vec::new()),
     };
@@ -118,6 +122,7 @@ fn declaration(cx: Sema<'_>, target: Target, facts: &[Fact]) -> String {
         .split(|character: char| !character.is_alphanumeric() && character != '_')
         .any(|word| matches!(word, "auto" | "decltype"));
     let is_unnamed = |ty: &Type| ty.as_class().is_some_and(|class| class.name().is_empty() || cx.is_closure(*ty));
+    let storage = storage(cx, target, &types);
     let mut types: Vec<_> = types.iter().filter(|ty| !is_unnamed(ty)).map(Type::to_string).collect();
     let is_news = is_deduced
         || types.len() > 1
@@ -131,6 +136,7 @@ fn declaration(cx: Sema<'_>, target: Target, facts: &[Fact]) -> String {
         }
         code = format!("{code}\n// {label}: {}", all.join(" | "));
     }
+    code.extend(storage);
     match target {
         Target::Decl(id)
             if let Holder::Class(class) = cx.home(id)
@@ -140,6 +146,23 @@ fn declaration(cx: Sema<'_>, target: Target, facts: &[Fact]) -> String {
         }
         _ => code,
     }
+}
+
+/// A line for a variable that is declared to be in an address space, with its size in each instantiation.
+fn storage(cx: Sema<'_>, target: Target, types: &[Type]) -> Option<String> {
+    let space = match cx.declared_space(target)? {
+        Space::Shared => "shared",
+        Space::Constant => "constant",
+        _ => "global",
+    };
+    let sizes = || types.iter().filter_map(|&ty| cx.size_of(ty).ok()).filter(|&size| size > 0);
+    let size = match sizes().min().zip(sizes().max()) {
+        None => String::new(),
+        Some((1, 1)) => "1 byte ".to_owned(),
+        Some((least, most)) if least == most => format!("{most} bytes "),
+        Some((least, most)) => format!("{least} to {most} bytes "),
+    };
+    Some(format!("\n// {size}in {space} memory"))
 }
 
 fn literal(value: Literal, ty: Type) -> String {
@@ -154,6 +177,10 @@ fn literal(value: Literal, ty: Type) -> String {
 fn macro_code(cx: Sema<'_>, definition: &MacroDefinition) -> String {
     let whole = definition.whole;
     if cx.preprocessed().is_builtin_file(whole.file) {
+        // CUDA's qualifiers are macros here, but keywords to the reader.
+        if definition.body().contains("__attribute__") {
+            return macro_head(definition);
+        }
         return format!("#define {} {}", macro_head(definition), definition.body()).trim_end().to_owned();
     }
     let written = cx.text(whole.file).source.get(whole.start as usize..whole.end as usize).unwrap_or_default();
@@ -245,6 +272,7 @@ impl Sema<'_> {
                 matches!(self.kind_of(target), NameKind::Variable | NameKind::Field | NameKind::Struct)
                     .then(|| above(id, at))?
             }
+            Target::Decl(id) if self.decl(id).builtin => glossary::meaning(&id.name).map(String::from),
             Target::Decl(id) => self.family(id).iter().find_map(|&id| above(id, 0)),
             Target::Namespace(_) => None,
         }

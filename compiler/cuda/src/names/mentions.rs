@@ -10,7 +10,8 @@ use super::reading::{Holder, Role, Target, Use};
 use super::scopes::{Place, lexical_namespace};
 use super::standpoint::NamespaceBlock;
 use super::text::{Line, Text};
-use crate::outline::{self, DeclId, DeclKind, Flags};
+use crate::lex::TokenKind;
+use crate::outline::{self, DeclId, DeclKind, Flags, Namespace};
 use crate::preprocess::{MacroDefinition, Spelling};
 use crate::sema::{Sema, Wanted};
 
@@ -141,18 +142,30 @@ impl<'db> Occurrences<'db> {
         if let befriended @ [_] = &self.befriended_class(token)[..] {
             return (befriended.to_vec(), Certainty::Resolved);
         }
-        match self
-            .namespace_blocks
-            .get_or_init(|| self.cx.namespace_blocks())
-            .iter()
-            .find(|block| block.name_at == token)
-        {
-            Some(block) => (vec![Target::Namespace(block.namespace)], Certainty::Resolved),
-            None => (
-                self.cx.firsts(self.cx.namesakes(self.name).iter().map(|&id| self.cx.target_of(id))),
-                Certainty::Candidates,
-            ),
+        let blocks = self.namespace_blocks();
+        if let Ok(index) = blocks.binary_search_by_key(&token, |block| block.name_at) {
+            return (vec![Target::Namespace(blocks[index].namespace)], Certainty::Resolved);
         }
+        let cx = self.cx;
+        let candidates = cx.firsts(cx.namesakes(self.name).iter().map(|&id| cx.target_of(id)));
+        let is_global_function = |only: Target| {
+            cx.is_free_function(only)
+                && matches!(only, Target::Decl(id) if cx.home(id) == Holder::Namespace(Namespace::GLOBAL))
+        };
+        let is_sure = matches!(candidates[..], [only] if is_global_function(only)) && self.is_registered(token);
+        (candidates, if is_sure { Certainty::Resolved } else { Certainty::Candidates })
+    }
+
+    fn namespace_blocks(&self) -> &[NamespaceBlock] {
+        self.namespace_blocks.get_or_init(|| self.cx.namespace_blocks())
+    }
+
+    /// In `("name", &name)`, as bindings have it in the body of an unknown macro, the name can only be a use.
+    fn is_registered(&self, token: usize) -> bool {
+        let (before, after) = self.cx.preprocessed().tokens.split_at(token);
+        let before = &before[..token - usize::from(before.last().is_some_and(|last| last.text == "&"))];
+        matches!(before, [.., label, comma] if label.kind == TokenKind::String && comma.text == ",")
+            && after.get(1).is_some_and(|next| matches!(next.text.as_str(), "," | ")"))
     }
 
     /// `friend class name;` declares nothing, so the outline has no entry for it.
@@ -241,7 +254,7 @@ impl<'db> Occurrences<'db> {
                 }
             }
             Meaning::Code(Target::Namespace(namespace)) => {
-                let blocks = cx.namespace_blocks().into_iter().filter(|block| block.namespace == namespace);
+                let blocks = self.namespace_blocks().iter().filter(|block| block.namespace == namespace);
                 blocks.for_each(|block| add(Some(cx.place_of_token(block.name_at)), true));
             }
         }

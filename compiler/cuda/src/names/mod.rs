@@ -4,6 +4,7 @@ mod calls;
 mod collisions;
 mod complete;
 mod describe;
+mod glossary;
 mod instances;
 mod kinds;
 mod mentions;

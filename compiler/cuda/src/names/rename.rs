@@ -145,6 +145,7 @@ impl<'db> Rename<'db> {
             }
             let cause = match (spelled.certainty, text.line(lexeme)) {
                 _ if text.skipped_branch(lexeme).is_some() => "also appears in an inactive `#if` branch",
+                _ if text.is_in_pragma(lexeme) => "also appears in a `#pragma` that is not read",
                 (Certainty::Candidates, _) => "also appears in code where its meaning could not be resolved",
                 (_, Line::Define(_)) => "also appears in the body of a macro that is not expanded there",
                 _ => "also appears in a macro argument that is not compiled",

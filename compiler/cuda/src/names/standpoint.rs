@@ -38,24 +38,35 @@ impl<'db> Sema<'db> {
     pub(super) fn namespace_blocks(self) -> Vec<NamespaceBlock> {
         let unit = self.preprocessed();
         let mut blocks: Vec<NamespaceBlock> = Vec::new();
-        for keyword in (0..unit.tokens.len()).filter(|&at| unit.tokens[at].text == "namespace" && !unit.is_builtin(at))
-        {
-            let mut cursor = Cursor { tokens: &unit.tokens, pos: keyword + 1 };
-            let mut named = Vec::new();
-            while cursor.eat_identifier().is_some() {
-                named.push((cursor.pos - 1, unit.tokens[cursor.pos - 1].text));
-                cursor.eat("::");
-            }
-            if !cursor.at("{") {
-                continue;
-            }
-            let tokens = keyword..if cursor.skip() { cursor.pos } else { unit.tokens.len() };
-            let around = blocks.iter().rfind(|block| block.tokens.contains(&keyword));
-            let mut namespace = around.map_or(Namespace::GLOBAL, |block| block.namespace);
-            named.extend(named.is_empty().then_some((keyword, names::anonymous())));
-            for (name_at, name) in named {
-                namespace = namespace.child(name);
-                blocks.push(NamespaceBlock { namespace, name_at, tokens: tokens.clone() });
+        // For each open brace, the namespace inside it and the blocks that it opens.
+        let mut open: Vec<(Namespace, Range<usize>)> = Vec::new();
+        let mut cursor = Cursor { tokens: &unit.tokens, pos: 0 };
+        while !cursor.at_end() {
+            let (start, first) = (cursor.pos, blocks.len());
+            let mut namespace = open.last().map_or(Namespace::GLOBAL, |(namespace, _)| *namespace);
+            match cursor.bump() {
+                "{" => open.push((namespace, 0..0)),
+                "}" => {
+                    let closed = open.pop().map_or(0..0, |(_, closed)| closed);
+                    blocks[closed].iter_mut().for_each(|block| block.tokens.end = cursor.pos);
+                }
+                "namespace" if !unit.is_builtin(start) => {
+                    let mut named = Vec::new();
+                    while let Some(name) = cursor.eat_identifier() {
+                        named.push((cursor.pos - 1, name));
+                        cursor.eat("::");
+                    }
+                    if !cursor.eat("{") {
+                        continue;
+                    }
+                    named.extend(named.is_empty().then_some((start, names::anonymous())));
+                    for (name_at, name) in named {
+                        namespace = namespace.child(name);
+                        blocks.push(NamespaceBlock { namespace, name_at, tokens: start..unit.tokens.len() });
+                    }
+                    open.push((namespace, first..blocks.len()));
+                }
+                _ => {}
             }
         }
         blocks

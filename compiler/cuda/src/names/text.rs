@@ -136,8 +136,20 @@ impl Text<'_> {
             }
             "if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "undef" => Line::Condition,
             "pragma" if self.word(name) == "unroll" && index > name => Line::Code,
+            "pragma" if matches!(self.word(name), "omp" | "acc") && self.is_in_parentheses(name..index) => Line::Code,
             _ => Line::Other,
         }
+    }
+
+    /// Whether these lexemes leave a `(` open.
+    fn is_in_parentheses(&self, before: Range<usize>) -> bool {
+        let count = |word: &str| before.clone().filter(|&at| self.word(at) == word).count();
+        count("(") > count(")")
+    }
+
+    pub fn is_in_pragma(&self, index: usize) -> bool {
+        let start = self.line_range(index).start;
+        self.word(start) == "#" && self.word(start + 1) == "pragma"
     }
 
     pub fn defines(&self) -> impl Iterator<Item = Define> {
@@ -170,6 +182,21 @@ impl Text<'_> {
                 depth <= 0
             },
         )
+    }
+
+    /// The `{` of the list in which the `.` at `dot` starts a designator.
+    pub fn designated_list(&self, dot: usize) -> Option<usize> {
+        matches!(self.before(dot), "{" | ",").then_some(())?;
+        let mut at = dot;
+        loop {
+            at = at.checked_sub(1)?;
+            match self.word(at) {
+                "{" => return Some(at),
+                "(" | "[" | ";" => return None,
+                ")" | "]" | "}" => at = self.opener(at)?,
+                _ => {}
+            }
+        }
     }
 
     /// The tokens of the postfix expression or qualified name that ends just before lexeme `end`.

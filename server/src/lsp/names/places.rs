@@ -6,7 +6,7 @@ use ptxlens_analysis::editor::naming::NameKind;
 use tower_lsp_server::ls_types::*;
 
 use super::cursor;
-use super::scope::Includers;
+use super::scope::Reach;
 use crate::lsp::query::Query;
 use crate::lsp::syntax::{is_ptx, ptx_mentions};
 use crate::lsp::workspace::Subject;
@@ -42,7 +42,7 @@ fn destinations(query: &Query, at: Cursor<'_>, goal: Goal) -> Option<Vec<Span>> 
     let is_defined_elsewhere =
         entities.iter().any(|entity| entity.definitions.is_empty() && !entity.declarations.is_empty());
     if goal == Goal::Definition && is_defined_elsewhere {
-        let definitions = query.search_name(at, Includers::Likeliest)?.definitions();
+        let definitions = query.search_name(at, Reach::Likeliest)?.definitions();
         if !definitions.is_empty() {
             return Some(definitions);
         }
@@ -72,7 +72,7 @@ pub fn references(
         let mentions = ptx_mentions(query, &subject.path, position).into_iter();
         mentions.filter(|mention| with_declarations || !mention.is_declaration).map(|mention| mention.span).collect()
     } else {
-        query.search_name(cursor(query, subject, position)?, Includers::Likeliest)?.references(with_declarations)
+        query.search_name(cursor(query, subject, position)?, Reach::Likeliest)?.references(with_declarations)
     };
     locations(query, &spans)
 }

@@ -8,21 +8,21 @@ use ptxlens_analysis::editor::naming::Obstacle;
 use tower_lsp_server::ls_types::*;
 
 use super::cursor;
-use super::scope::Includers;
+use super::scope::Reach;
 use crate::Failure;
 use crate::lsp::query::Query;
 use crate::lsp::workspace::Subject;
 
-/// The name at the cursor, and every span to replace.
+/// The name at the cursor, and every span to replace. Without a new name, it only looks nearby for a reason to refuse.
 fn spans(query: &Query, at: Cursor<'_>, new_name: Option<&str>) -> Result<Option<(Span, Vec<Span>)>, Failure> {
-    let attempt = |includers| {
-        let search = query.search_name(at, includers)?;
-        Some((query.compiler.rename(&search, new_name), search))
+    let _progress = query.state.outbox.progress("Checking the rename".into());
+    let reach = if new_name.is_some() { Reach::Everywhere } else { Reach::Nearest };
+    let Some(search) = query.search_name(at, reach) else { return Ok(None) };
+    let spans = match query.compiler.rename(&search, new_name) {
+        // A unit that was left out may settle it, and the rename itself will read them all.
+        Err(obstacle) if reach == Reach::Nearest && query.may_be_settled(&obstacle, &search) => Ok(Vec::new()),
+        outcome => outcome,
     };
-    // Only the edit itself needs every unit, unless a few of them leave a doubt.
-    let quick = new_name.is_none().then(|| attempt(Includers::Likeliest)).flatten();
-    let settled = quick.filter(|(outcome, _)| !outcome.as_ref().is_err_and(|obstacle| obstacle.is_doubt));
-    let Some((spans, search)) = settled.or_else(|| attempt(Includers::All)) else { return Ok(None) };
     let spans = spans.and_then(|spans| match query.host_mention(&search.views, at.path) {
         Some(at) => {
             let cause = format!("`{}` also appears in a C or C++ file, which is not read,", search.views[0].name);

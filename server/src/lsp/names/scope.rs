@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use ptxlens_analysis::Span;
-use ptxlens_analysis::editor::naming::Entity;
+use ptxlens_analysis::editor::naming::{Entity, Obstacle};
 use ptxlens_analysis::editor::{Compilation, Cursor, NameSearch, SearchScope};
 
 use crate::lsp::query::Query;
@@ -18,12 +18,16 @@ const MAX_ENTRIES: usize = 200_000;
 
 /// A header that everything includes would otherwise have the whole project read for each search.
 const LIKELIEST_INCLUDERS: usize = 6;
+const NEAREST_UNITS: usize = 4;
 
-/// In how many of its includers a header is read. Each may expand or instantiate it in its own way.
+/// Which units are read. Each includer of a header may expand or instantiate it in its own way.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Includers {
+pub enum Reach {
+    /// A few of the likeliest.
+    Nearest,
+    /// Each file that has the name, a header in some of its includers.
     Likeliest,
-    All,
+    Everywhere,
 }
 
 fn find_word(text: &str, word: &str) -> Option<usize> {
@@ -33,14 +37,20 @@ fn find_word(text: &str, word: &str) -> Option<usize> {
 }
 
 impl Query {
-    pub(super) fn search_name(&self, at: Cursor<'_>, includers: Includers) -> Option<NameSearch> {
-        self.compiler.search_name(at, |name| self.scope_of(name, at, includers))
+    pub(super) fn search_name(&self, at: Cursor<'_>, reach: Reach) -> Option<NameSearch> {
+        let _progress = (reach == Reach::Likeliest).then(|| self.state.outbox.progress("Looking for the name".into()));
+        self.compiler.search_name(at, |name| self.scope_of(name, at, reach))
+    }
+
+    /// Whether the obstacle is a doubt about a file that a unit outside the search includes.
+    pub(super) fn may_be_settled(&self, obstacle: &Obstacle, search: &NameSearch) -> bool {
+        let includers = obstacle.at.as_ref().filter(|_| obstacle.is_doubt).map(|at| self.likely_includers(&at.path));
+        includers.is_some_and(|includers| includers.iter().any(|unit| !search.has_read(unit)))
     }
 
     /// The units that spell the name, or include a file that does.
-    fn scope_of(&self, name: &str, at: Cursor<'_>, wanted: Includers) -> SearchScope {
-        let most = if wanted == Includers::All { usize::MAX } else { LIKELIEST_INCLUDERS };
-        let _progress = self.state.outbox.progress(format!("Looking for {name}"));
+    fn scope_of(&self, name: &str, at: Cursor<'_>, wanted: Reach) -> SearchScope {
+        let most = if wanted == Reach::Everywhere { usize::MAX } else { LIKELIEST_INCLUDERS };
         let mut paths = Vec::new();
         for file in self.workspace_files(Some(at.path)).into_iter().filter(|file| !is_ptx(file)) {
             if find_word(&self.peek(&file), name).is_some() {
@@ -52,7 +62,8 @@ impl Query {
         }
         paths.sort_by_key(|path| (!self.state.documents.contains_key(path), path.clone()));
         paths.dedup();
-        let model = (wanted == Includers::Likeliest && !at.unit.options.include_dirs.is_empty()).then_some(at.unit);
+        paths.truncate(if wanted == Reach::Nearest { NEAREST_UNITS } else { usize::MAX });
+        let model = (wanted != Reach::Everywhere && !at.unit.options.include_dirs.is_empty()).then_some(at.unit);
         let units = paths.iter().filter_map(|path| self.compilation_of(path, model)).collect();
         SearchScope { units, open: self.state.documents.keys().cloned().collect() }
     }
@@ -81,7 +92,9 @@ impl Query {
         let name = &views.iter().find(|view| !view.is_local)?.name;
         let is_host =
             |path: &PathBuf| path.extension().is_some_and(|ending| HOST_ENDINGS.iter().any(|host| ending == *host));
-        let mut walk = ignore::WalkBuilder::new(self.state.workspace.root_of(near));
+        let root = self.state.workspace.root_of(near);
+        let mut walk = ignore::WalkBuilder::new(&root);
+        self.state.workspace.folders.iter().filter(|&folder| *folder != root).for_each(|folder| _ = walk.add(folder));
         let entries =
             walk.require_git(false).parents(false).sort_by_file_name(Ord::cmp).build().take(MAX_ENTRIES).flatten();
         let files = entries.inspect(|_| self.compiler.unwind_if_interrupted()).map(ignore::DirEntry::into_path);

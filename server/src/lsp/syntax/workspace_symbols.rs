@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use ptxlens_analysis::editor::Compilation;
 use ptxlens_analysis::editor::naming::{Declared, NameKind};
+use ptxlens_analysis::editor::{Compilation, Cursor};
 use ropey::Rope;
 use tower_lsp_server::ls_types::{Location, Range, SymbolInformation};
 
@@ -76,9 +76,26 @@ fn declared_in(query: &Query, path: &Path) -> Vec<Declared> {
     match (is_cuda.then(|| query.state.configure(path)), &parsed) {
         (Some(Ok(configuration)), _) => {
             let scratch = query.compiler.scratch(query.state.documents.keys().map(PathBuf::as_path));
-            merged(&scratch, &Compilation { path: path.into(), options: configuration.options }, path, parsed.as_ref())
+            let scratch = Query::new(scratch, query.state.clone());
+            let unit = Compilation { path: path.into(), options: configuration.options };
+            // Looking for missing headers preprocesses the file several times.
+            let searched = lacks_macro(&scratch, &unit).then(|| scratch.subject_alone(path).ok()).flatten();
+            merged(&scratch.compiler, &searched.map_or(unit, |subject| subject.unit), path, parsed.as_ref())
         }
         (_, Some(parsed)) if super::is_ptx(path) => super::ptx::outline(parsed),
         _ => parsed.as_ref().map(written).unwrap_or_default(),
     }
+}
+
+/// Whether the first line that starts like `STAMP(` names a macro that the unit does not have.
+fn lacks_macro(query: &Query, unit: &Compilation) -> bool {
+    let (text, mut offset) = (query.compiler.text(&unit.path).unwrap_or_default(), 0);
+    let is_use = text.split_inclusive('\n').any(|line| {
+        let after = line.trim_start_matches(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+        let is_use = line.starts_with(|c: char| c.is_ascii_uppercase()) && after.starts_with('(');
+        offset += if is_use { 0 } else { line.len() as u32 };
+        is_use
+    });
+    let mention = is_use.then(|| query.compiler.mention_at(Cursor { unit, path: &unit.path, offset })).flatten();
+    mention.is_some_and(|mention| mention.entities.iter().all(|entity| entity.kind != NameKind::Macro))
 }

@@ -96,6 +96,18 @@ fn a_rename_edits_every_file_or_says_why_not() {
 }
 
 #[test]
+fn a_doubt_that_a_far_unit_may_settle_is_left_to_the_rename() {
+    let include = "#include \"h.cuh\"";
+    let mut files = ["a.cu", "b.cu", "c.cu", "d.cu", "e.cu"].map(|name| (name, include)).to_vec();
+    files.extend([("h.cuh", "int n;\n#ifdef Z\nint m = n;\n#endif"), ("z.cu", "#define Z\n#include \"h.cuh\"")]);
+    let mut editor = Editor::start(&files, json!({}));
+    editor.open_saved("h.cuh");
+    assert_eq!(editor.ask("textDocument/prepareRename", "h.cuh", at(0, 4)), Ok(range(0, [4, 5])));
+    let edit = editor.ask("textDocument/rename", "h.cuh", with(at(0, 4), "newName", json!("count"))).unwrap();
+    assert_eq!(strings(&edit["changes"][editor.uri("h.cuh")], "/newText"), ["count", "count"]);
+}
+
+#[test]
 fn typing_brings_members_and_signatures() {
     let mut editor = start(json!({}));
     editor.edit("main.cu", 2, 3, [2, 36], "if (p > twice(p->");

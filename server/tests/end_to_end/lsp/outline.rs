@@ -117,3 +117,13 @@ fn a_plain_client_gets_flat_symbols_and_closed_files_are_searched() {
     let symbols = editor.ask("textDocument/documentSymbol", "a.cu", json!({})).unwrap();
     assert_eq!(strings(&symbols, "/containerName"), ["", "", "n", "S", "n", "V", "V", "n", "n"]);
 }
+
+#[test]
+fn a_kernel_is_found_when_its_macro_is_in_a_folder_that_no_setting_names() {
+    let files = [
+        ("ops/relu.cu", "#include \"op.cuh\"\nOP(relu)"),
+        ("util/op.cuh", "#define OP(n) __global__ void n##_f32() {}"),
+    ];
+    let found = Editor::start(&files, json!({})).request("workspace/symbol", json!({"query": "relu"})).unwrap();
+    assert_eq!(strings(&found, "/name"), ["relu_f32"]);
+}

@@ -113,6 +113,11 @@ impl Walker<'_> {
                     prefix.is_const = specifiers.flags.contains(Flags::CONSTEXPR);
                 }
                 "(" if matches!(self.cursor.nth(1), "*" | "&" | "&&") => prefix.open_groups += 1,
+                "(" if self.is_member_pointer(1) => prefix.open_groups += 1,
+                _ if self.is_member_pointer(0) => {
+                    self.path(Wanted::TypeOrNamespace);
+                    continue;
+                }
                 "const" => prefix.is_const = true,
                 "&" | "&&" | "..." | "volatile" | "__restrict__" => {}
                 _ if self.cursor.at_attribute() => {
@@ -124,6 +129,24 @@ impl Walker<'_> {
             self.cursor.bump();
         }
         prefix
+    }
+
+    /// Whether `Class::*` starts this many tokens ahead.
+    pub(super) fn is_member_pointer(&self, distance: usize) -> bool {
+        let mut ahead = self.cursor;
+        ahead.pos += distance;
+        while ahead.eat_identifier().is_some() {
+            if ahead.at("<") {
+                while !matches!(ahead.bump(), ">" | ";" | "(" | ")" | "") {}
+            }
+            if !ahead.eat("::") {
+                break;
+            }
+            if ahead.at("*") {
+                return true;
+            }
+        }
+        false
     }
 
     /// Array bounds, and the parameters of a function type. Gives the number of bounds.

@@ -67,6 +67,11 @@ impl Walker<'_> {
 
     fn own_declarator(&mut self, decl: &Decl) {
         let specifiers = self.specifiers(Some(decl));
+        // `REGISTER(name);`, with a macro from a header that is not read, only looks like a declaration.
+        let is_unknown = self.reading.uses.last().is_some_and(|used| used.targets.is_empty());
+        if is_unknown && decl.kind != DeclKind::Function && self.cursor.at("(") && self.cursor.nth(2) == ")" {
+            return;
+        }
         self.reading.specifiers_end = std::mem::replace(&mut self.cursor.pos, decl.declarator);
         let prefix = self.prefix(&specifiers, decl.qualifier);
         self.own_name(decl);

@@ -68,6 +68,7 @@ impl Walker<'_> {
 
     /// A statement with a head in parentheses. A chain of `else if` is read in one loop, since it can be long.
     fn controlled(&mut self) {
+        let outer = self.block;
         loop {
             let keyword = self.cursor.bump();
             self.cursor.eat("constexpr");
@@ -83,12 +84,15 @@ impl Walker<'_> {
             }
             self.substatement();
             if keyword != "if" || !self.cursor.eat("else") {
-                return;
+                break;
             }
             if !self.cursor.at("if") {
-                return self.substatement();
+                self.substatement();
+                break;
             }
+            self.block += 1;
         }
+        self.block = outer;
     }
 
     /// Its names may not repeat those of the head, so they count as being in the same block.
@@ -179,6 +183,13 @@ impl Walker<'_> {
         is_type && ahead.at_identifier() || self.cursor.at("__attribute__")
     }
 
+    /// Whether the block already has the name that comes next. The unknown word before it is then no type, but a macro
+    /// or a half-typed statement.
+    fn would_redeclare(&self) -> bool {
+        let name = self.cursor.nth(matches!(self.cursor.peek(), "*" | "&").into());
+        self.place().visible().any(|local| local.block == self.block && local.name == name)
+    }
+
     pub(super) fn at_declaration(&mut self, declaring: Declaring) -> bool {
         let word = self.cursor.peek();
         if specifier_flag(word).is_some()
@@ -197,11 +208,17 @@ impl Walker<'_> {
                 _ if walker.at_path() => walker.path(Wanted::Anything).sort,
                 _ => return false,
             };
+            if sort == Sort::Unknown && walker.would_redeclare() {
+                return false;
+            }
+            let is_member_pointer = walker.is_member_pointer(1);
             let after = &mut walker.cursor;
             match (sort, after.peek()) {
                 (Sort::Value | Sort::Function, _) => false,
                 (Sort::Type, "(") => {
-                    matches!(after.nth(1), "*" | "&") && after.skip() && matches!(after.peek(), "(" | "[")
+                    (matches!(after.nth(1), "*" | "&") || is_member_pointer)
+                        && after.skip()
+                        && matches!(after.peek(), "(" | "[")
                 }
                 (Sort::Type, next) => !matches!(next, "{" | "::" | "."),
                 (Sort::Unknown, "*" | "&" | "&&") => {

@@ -23,6 +23,8 @@ fn members_are_offered_in_unfinished_statements() {
         ("a", "struct A { int a; void operator()() { this->$0 } };"),
         ("a b", "enum class E { a, b }; void k() { E::$0"),
         ("x f", "namespace n { int x; void f(); } int y = n::$0"),
+        ("a b", "struct A { int a, b; void f(); }; void k() { A v = {.a = g(1, 2), .$0"),
+        ("x y", "void k() { auto v = int2{.$0}; }"),
         ("done", "void k() { done: goto $0"),
         ("", "void k() { // threadIdx.$0\n}"),
         ("", "void k() { /* a$0 */ }"),
@@ -56,6 +58,7 @@ fn what_is_in_scope_is_offered() {
     ];
     assert_eq!(wanted.into_iter().filter(has).collect::<Vec<_>>(), wanted);
     assert_eq!(["GONE", "closed", "later", "after", "__PL_DEVICE", "__ptxlens"].into_iter().find(has), None);
+    assert!(offered("void k(int n) {\n#pragma unroll $0\n}").contains(&"n".to_owned()));
     assert!(offered("$0").contains(&"__global__".to_owned()));
 }
 
@@ -76,6 +79,13 @@ fn signature_help_marks_the_argument() {
             "template <int N> __global__ void k(int *p); void h() { k<1><<<1, 2>>>($0",
         ),
         ("__device__ unsigned __ballot_sync(unsigned mask, [int predicate])", "void k() { __ballot_sync(0, $0"),
+        ("l(P<1, 2> a, [int b])", "void k() { auto l = [&] __device__ (P<1, 2> a, int b) {}; l(1, $0"),
+        ("p([float])", "void k(int (*p)(float)) { p($0"),
+        ("k<class T, [int N = 2]>", "template <class T, int N = 2> __global__ void k(); void h() { k<int, $0"),
+        (
+            "void f(bool a, [int b])",
+            "template <int N> constexpr bool v = N; void f(bool a, int b); void h() { f(v<1>, $0",
+        ),
         ("A([int n])", "struct A { A(int n); }; void k() { A a($0"),
         ("", "void f(int); void k() { f(1); if ($0"),
     ];

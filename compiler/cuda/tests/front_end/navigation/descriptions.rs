@@ -6,13 +6,20 @@ fn a_name_is_described_by_its_declaration() {
         ("auto v = p[0] * 2.0\n// type: double", "void k(float *p) { auto v = p[0] * 2.0; $0v++; }"),
         ("constexpr int n = 4 * 8\n// value: 32", "#define W 8\nconstexpr int m = 1, $0n = 4 * W;"),
         (
-            "__shared__ float tile[N]",
+            "__shared__ float tile[N]\n// in shared memory",
             "template <int N> __global__ void k() { __shared__ float tile[N]; $0tile[0] = 0; }",
         ),
         (
             "class T\n// type: int | float",
             "template <class $0T> __device__ void g(T) { T x; } __global__ void k() { g(1); g(1.f); }",
         ),
+        ("__shared__ float s[8]\n// 32 bytes in shared memory", "__global__ void k() { __shared__ float $0s[8]; }"),
+        (
+            "extern __shared__ float s[]\n// in shared memory",
+            "__global__ void k() { extern __shared__ float s[]; *$0s = 0; }",
+        ),
+        ("__constant__ short c[3]\n// 6 bytes in constant memory", "__constant__ short $0c[3];"),
+        ("__global__", "$0__global__ void k();"),
         ("b\n// value: 6", "enum { a = 5, $0b };"),
         ("#define M(a) \\\n  (a + 1)", "#define M(a) \\\n  (a + 1)\nint x = $0M(1);"),
         ("__device__ void __syncthreads()", "__global__ void k() { $0__syncthreads(); }"),
@@ -34,6 +41,8 @@ fn the_comment_is_the_one_above_or_beside() {
         (Some("Adds.\nTwice."), "// Licence.\n\n/// Adds.\r\n/// Twice.\r\ntemplate <class T>\n__device__ void $0f();"),
         (Some("One.\n\nTwo."), "int a;\n/**\n * One.\n *\n * Two.\n */\n#define $0M"),
         (Some("scale"), "struct A {\n int a; // count\n int $0b; // scale\n};"),
+        (Some("The size of a block, in threads: %ntid in PTX."), "__global__ void k() { $0blockDim.x; }"),
+        (None, "void k(int $0blockDim);"),
         (None, "int a; // of a\nint $0b;"),
     ];
     check_all(&cases, |&(wanted, text)| {

@@ -40,6 +40,12 @@ fn ordinary_renames_go_through() {
         "int fresh; void k() { int @$0x = 0; @x++; }",
         "#include \"h.cuh\"\n#include \"h.cuh\"\nint a = @$0n;\n//- h.cuh\n#ifndef H\n#define H\nconst int @n = 1;\n#endif",
         "#define A\n#include \"h.cuh\"\n//- b.cu\n#include \"h.cuh\"\n//- h.cuh\nint @$0n;\n#ifdef A\nint a = @n;\n#else\nint b = @n;\n#endif",
+        "struct @$0A { int a; }; void k(int @A::*p) { float @A::*q = 0; void (@A::*f)(int); }",
+        "struct A { void g(); }; void k(A a) { void (A::*@$0f)() = &A::g; (a.*@f)(); }",
+        "void k() { int @$0x; UNKNOWN_MACRO @x = 3; { Unknown x; } }",
+        "void k(int c) { if (Unknown @$0x = c) @x++; else if (c) { Unknown x; x++; } }",
+        "#include <torch/extension.h>\nvoid @$0f() {}\nPYBIND11_MODULE(NAME, m) { m.def(\"f\", &@f); m.def(\"g\", @f, 1); }",
+        "void k() { int @$0shared, b;\n#pragma omp parallel shared(b)\n@shared++; }",
         "void f() {\r\n  /* é */ int @$0é = 1; @é++;\r\n}\r\n",
     ]);
 }
@@ -63,6 +69,9 @@ fn an_incomplete_rename_is_refused() {
         ("z2", "not expanded", "#define LOG @x\nvoid a(int x) { LOG; } void b(int $0x) {\n#if 0\nLOG;\n#endif\n}"),
         ("z2", "named by a macro", "#define LOG x\nvoid a(int $0x) { LOG; } void b(int x) {\n#if 0\n@LOG;\n#endif\n}"),
         ("z2", "could not be resolved", "struct A { int $0x; }; void k() { struct L : A { int f() { return @x; } }; }"),
+        ("z2", "could not be resolved", "#include <ops.h>\nvoid $0f();\nREGISTER(@f);"),
+        ("z2", "could not be resolved", "#include <ops.h>\nvoid $0f();\nTEST(A, B) { int @f; g(\"\", f); }"),
+        ("z2", "`#pragma`", "void k(int $0x) {\n#pragma omp parallel reduction(+: @x)\nx++; }"),
         ("z2", "macro argument", "#define LOG(...)\nvoid k(int $0x) { LOG(@x); }"),
         ("z2", "could not be resolved", "struct A { int $0x; }; template <class T> int g(T t) { return t.@x; }"),
         ("z2", "could not be resolved", "void $0f(int); void f(float); template <class T> void g(T t) { @f(t); }"),
