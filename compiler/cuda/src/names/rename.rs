@@ -7,6 +7,7 @@ use super::mentions::{Meaning, Occurrences, Spelled};
 use super::reading::{Holder, Role, Target};
 use super::scopes::Level;
 use super::text::{Line, Text};
+use crate::outline::cursor::Cursor;
 use crate::outline::{self, DeclId, DeclKind, Flags};
 use crate::preprocess::Spelling;
 use crate::sema::Sema;
@@ -257,7 +258,7 @@ impl<'db> Rename<'db> {
                 _ => None,
             });
             let Some(end) = end else { continue };
-            let last = entry.tokens.start.saturating_add(end).min(entry.tokens.end - 1);
+            let last = entry.tokens.start.saturating_add(end).min(cx.end_of_unread_body(entry.tokens.end - 1) - 1);
             let (first, last) = (unit.written(entry.tokens.start), unit.written(last));
             reach.push(Spelling {
                 end: if last.file == first.file { last.end.max(first.end) } else { u32::MAX },
@@ -285,6 +286,16 @@ impl<'db> Rename<'db> {
 }
 
 impl Sema<'_> {
+    /// After `void f(int a) UNKNOWN_MACRO`, whose last token is at `from`, the outline sees no body, but there may be one.
+    fn end_of_unread_body(self, from: usize) -> usize {
+        let mut cursor = Cursor { tokens: &self.preprocessed().tokens, pos: from };
+        while !matches!(cursor.peek(), ";" | "{" | "}" | "") {
+            cursor.skip();
+        }
+        cursor.skip();
+        cursor.pos
+    }
+
     /// Whether `name` in `class` finds `member`, which is a first declaration.
     pub(super) fn has_member(self, class: DeclId, name: Name, member: Target) -> bool {
         let found = self.members_named(Holder::Class(class), name, crate::sema::Wanted::Anything, &mut Vec::new());

@@ -124,11 +124,25 @@ impl Walker<'_> {
                     self.attributes();
                     continue;
                 }
+                _ if self.at_unknown_qualifier() => {
+                    self.path(Wanted::Anything);
+                    self.group();
+                    continue;
+                }
                 _ => break,
             }
             self.cursor.bump();
         }
         prefix
+    }
+
+    /// A macro from a header that is not read, as in `float *RESTRICT p` or `int ALIGN(16) a[4]`.
+    fn at_unknown_qualifier(&self) -> bool {
+        let mut ahead = self.cursor;
+        ahead.eat_identifier().is_some_and(|word| word.len() > 2 && !word.contains(char::is_lowercase))
+            && (!ahead.at("(") || ahead.skip())
+            && ahead.at_identifier()
+            && ahead.nth_kind(1) != TokenKind::Identifier
     }
 
     /// Whether `Class::*` starts this many tokens ahead.

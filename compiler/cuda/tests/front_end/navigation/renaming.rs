@@ -46,6 +46,9 @@ fn ordinary_renames_go_through() {
         "void k(int c) { if (Unknown @$0x = c) @x++; else if (c) { Unknown x; x++; } }",
         "#include <torch/extension.h>\nvoid @$0f() {}\nPYBIND11_MODULE(NAME, m) { m.def(\"f\", &@f); m.def(\"g\", @f, 1); }",
         "void k() { int @$0shared, b;\n#pragma omp parallel shared(b)\n@shared++; }",
+        "#include <ops.h>\nint p; void k(float *RESTRICT @$0p) { *@p = 0; }",
+        "#include <ops.h>\nvoid k() { int ALIGN(16) @$0a[4]; @a[0] = 0; }",
+        "void f(int @$0a); int g(int a) { return a; }",
         "void f() {\r\n  /* é */ int @$0é = 1; @é++;\r\n}\r\n",
     ]);
 }
@@ -72,6 +75,9 @@ fn an_incomplete_rename_is_refused() {
         ("z2", "could not be resolved", "#include <ops.h>\nvoid $0f();\nREGISTER(@f);"),
         ("z2", "could not be resolved", "#include <ops.h>\nvoid $0f();\nTEST(A, B) { int @f; g(\"\", f); }"),
         ("z2", "`#pragma`", "void k(int $0x) {\n#pragma omp parallel reduction(+: @x)\nx++; }"),
+        ("z2", "could not be resolved", "#include <ops.h>\nstruct A { int f(int $0a) NOEXCEPT { return @a; } };"),
+        ("z2", "could not be resolved", "#include <ops.h>\nint f(int $0a) NOEXCEPT { return @a; }"),
+        ("z2", "could not be resolved", "#include <ops.h>\ntemplate <class $0T> struct ALIGN(16) S { @T m; };"),
         ("z2", "macro argument", "#define LOG(...)\nvoid k(int $0x) { LOG(@x); }"),
         ("z2", "could not be resolved", "struct A { int $0x; }; template <class T> int g(T t) { return t.@x; }"),
         ("z2", "could not be resolved", "void $0f(int); void f(float); template <class T> void g(T t) { @f(t); }"),
