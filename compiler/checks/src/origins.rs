@@ -80,6 +80,10 @@ fn probes_after(function: &Function, value: Value) -> impl Iterator<Item = (Op, 
             variable(access.ty).map(|slot| (VARIABLE_PROBE, slot.site, value)),
             Some((READ_PROBE, function.origins[*loc].site, value)),
         ],
+        // A reference.
+        Op::Get(_) if function.values[value].ty == Some(Type::Ptr) => {
+            [None, Some((READ_PROBE, function.origins[*loc].site, value))]
+        }
         Op::Store(access) if matches!(access.ty, Type::Ptr | Type::I32 | Type::I64) && access.lanes == 1 => {
             let probe = if access.ty == Type::Ptr { VARIABLE_PROBE } else { INTEGER_PROBE };
             [variable(access.ty).map(|slot| (probe, slot.site, args[1])), None]

@@ -94,9 +94,12 @@ fn extent_of(cx: Sema<'_>, Entry { tokens, .. }: &Entry) -> Option<Span> {
 
 pub fn functions_at(cx: Sema<'_>, path: &Path, offset: u32) -> Option<(Span, Vec<Symbol>)> {
     let entries = &outline::outline(cx.db, cx.unit).entries;
-    let Some(span) = entries.iter().find_map(|entry| declared_at(cx, entry, path, offset)) else {
-        return called_at(cx, path, offset);
-    };
+    let declared = entries.iter().filter_map(|entry| Some((entry.decl.id.name, declared_at(cx, entry, path, offset)?)));
+    let (names, spans): (Vec<_>, Vec<_>) = declared.unzip();
+    let Some(span) = spans.into_iter().next() else { return called_at(cx, path, offset) };
+    // A definition need not repeat the `__device__` of its declaration.
+    let mut namesakes = entries.iter().map(|entry| &entry.decl).filter(|decl| names.contains(&decl.id.name));
+    namesakes.find(|decl| decl.is(Flags::DEVICE | Flags::GLOBAL | Flags::CONSTEXPR))?;
     let roots = roots(cx.db, cx.unit);
     let is_here = |symbol: &&Symbol| {
         Item::from_handle(symbol.handle).is_some_and(|function| is_defined_at(cx, function, path, offset))

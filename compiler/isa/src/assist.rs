@@ -61,11 +61,21 @@ pub fn suggest(before: &str, arch: Arch) -> (usize, Vec<Suggestion>) {
     };
     let next = match special_register(head) {
         Some(register) if register.ty.lanes > 1 => vec!["x", "y", "z"],
-        _ => next_modifiers(head, arch),
+        _ => usual_first(head, arch),
     };
     let modifier =
         |text| Suggestion { text, kind: SuggestionKind::Modifier, description: describe(&format!("{head}.{text}")) };
     (before.rfind('.').map_or(0, |dot| dot + 1), next.into_iter().map(modifier).collect())
+}
+
+/// Modifiers may come in any order, but those that are usually written before the last one are seldom wanted after it.
+fn usual_first(opcode: &str, arch: Arch) -> Vec<&'static str> {
+    let (before, last) = opcode.rsplit_once('.').unwrap_or_default();
+    let choices = next_modifiers(before, arch);
+    let earlier = &choices[..choices.iter().position(|&choice| choice == last).unwrap_or(0)];
+    let mut next = next_modifiers(opcode, arch);
+    next.sort_by_key(|modifier| earlier.contains(modifier));
+    next
 }
 
 #[cfg(test)]
@@ -84,6 +94,8 @@ mod tests {
         assert!(has("{ wg", "sm_90a", "wgmma.fence") && !has("{ wg", "sm_90", "wgmma.fence"));
         assert!(has("mov.u32 a, %cl", "sm_90", "clusterid") && !has("mov.u32 a, %cl", "sm_80", "clusterid"));
         assert_eq!(suggested("mul .wide.s", "sm_80"), (10, vec!["u32", "s32", "u16", "s16"]));
+        let place = |text| suggested("ld.global.", "sm_80").1.iter().position(|&each| each == text).unwrap();
+        assert!(place("f32") < place("volatile"));
         assert_eq!(suggested("mov.u32 a, %tid.", "sm_80"), (16, vec!["x", "y", "z"]));
         assert!(["add.s32 a, ", "// ld.", ".reg .", "."].iter().all(|before| suggested(before, "sm_80").1.is_empty()));
     }

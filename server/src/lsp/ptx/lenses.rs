@@ -39,14 +39,16 @@ pub fn lenses(query: &Query, subject: &Subject) -> Result<Option<Vec<CodeLens>>,
     let usages = has_module.then(|| usages(query, subject, &groups).ok()).flatten().unwrap_or_default();
     let uri = query.state.uri_of(&subject.path);
     let lens = |(&at, kernels): (&Position, &Vec<Compiled>)| {
-        let title = format!("{maker}: {}", title(kernels, &usages, subject.unit.options.arch)?);
+        // A lens that came and went with each typing error would make the text jump.
+        let title = title(kernels, &usages, subject.unit.options.arch).unwrap_or_else(|| refusal(kernels).into());
+        let title = format!("{maker}: {title}");
         let command = match query.state.client.is_plug_in() {
             true => Command::new(title, PREVIEW_COMMAND.into(), Some(vec![json!(uri), json!(at)])),
             false => Command::new(title, EMIT_COMMAND.into(), Some(vec![json!(uri)])),
         };
-        Some(CodeLens { range: Range::new(at, at), command: Some(command), data: None })
+        CodeLens { range: Range::new(at, at), command: Some(command), data: None }
     };
-    Ok(Some(groups.iter().filter_map(lens).collect()))
+    Ok(Some(groups.iter().map(lens).collect()))
 }
 
 fn native_groups(query: &Query, subject: &Subject) -> Result<Groups, Failure> {
@@ -112,6 +114,13 @@ fn usages(query: &Query, subject: &Subject, groups: &Groups) -> Result<HashMap<S
         });
     }
     Ok(known)
+}
+
+fn refusal(kernels: &[Compiled]) -> &'static str {
+    match kernels.iter().all(|kernel| kernel.outcome.as_ref().is_err_and(|refusal| refusal.is_only_unsupported)) {
+        true => "none, since the native compiler does not cover this code",
+        false => "none, because of errors",
+    }
 }
 
 /// `None` if no kernel compiled.

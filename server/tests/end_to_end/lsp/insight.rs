@@ -23,6 +23,7 @@ __global__ void k(float* out, float** rows, int n) {
 }
 #define KERNEL(name) __global__ void name(int* inner) { *inner = 1; }
 KERNEL(stamped)
+__global__ void bound(int* p) { int& cell = p[1]; *p = 1 + cell; }
 "#;
 
 fn start(source: &str, options: Value) -> Editor {
@@ -53,7 +54,8 @@ fn each_variable_that_holds_an_address_gets_its_spaces() {
             "moving: local | shared",
             "view: shared",
             "offset: shared offset",
-            "inner: global"
+            "inner: global",
+            "p: global"
         ]
     );
     assert_eq!(hints(&mut editor, 7, 8), ["moving: local | shared"]);
@@ -72,6 +74,7 @@ fn a_hover_says_where_a_pointer_points_at_that_place_and_why() {
         (13, "out", "the parameter `out` of the kernel `k`"),
         (13, "row", "**unknown**"),
         (2, "from", "- constant: it points into `table` (line 1)"),
+        (17, "cell;", "**global**"),
         (3, "any", "which no kernel calls"),
     ] {
         let column = POINTERS.lines().nth(line).unwrap().find(word).unwrap();

@@ -39,6 +39,7 @@ fn a_hover_has_the_figures_of_each_function() {
     ] {
         assert!(hover.contains(expected), "no `{expected}` in {hover}");
     }
+    assert!(!editor.hover("k.cu", 13, 5).unwrap().contains("PTX"));
     let hover = editor.hover("k.cu", 12, 1).unwrap();
     assert!(hover.contains(".entry one(") && hover.contains(".entry two("), "{hover}");
     let instructions =
@@ -94,6 +95,9 @@ fn each_definition_of_kernels_has_a_lens() {
     let titles = strings(&lenses, "/command/title");
     assert!(titles.len() == 2 && titles[0].starts_with("PTX: 2 kernels · "), "{titles:?}");
     assert!(titles[0].ends_with(" instructions · 256–512 B shared"), "{titles:?}");
+    editor.edit("k.cu", 2, 5, [0, 0], "oops");
+    let lenses = editor.ask("textDocument/codeLens", "k.cu", json!({})).unwrap();
+    assert_eq!(strings(&lenses, "/command/title"), ["PTX: none, because of errors", &titles[1]]);
     editor.configure(json!({"code-lens": false}));
     assert_eq!(editor.ask("textDocument/codeLens", "k.cu", json!({})), Ok(json!([])));
 }
