@@ -11,7 +11,7 @@ use crate::model::{ExprKind, Item};
 use crate::outline::{self, DeclId, DeclKind, Entry, Flags, first_token};
 use crate::parse::Parser;
 use crate::preprocess::preprocessed;
-use crate::roots::{concrete_declarations, roots};
+use crate::roots::{Concrete, concrete_declarations, roots};
 use crate::sema::Sema;
 
 pub fn locate(cx: Sema<'_>, site: Site) -> Option<Location> {
@@ -100,9 +100,17 @@ pub fn functions_at(cx: Sema<'_>, path: &Path, offset: u32) -> Option<(Span, Vec
     // A definition need not repeat the `__device__` of its declaration.
     let mut namesakes = entries.iter().map(|entry| &entry.decl).filter(|decl| names.contains(&decl.id.name));
     namesakes.find(|decl| decl.is(Flags::DEVICE | Flags::GLOBAL | Flags::CONSTEXPR))?;
+    let is_instantiation_here = |concrete: &Concrete<'_>| {
+        let entry =
+            outline::outline(cx.db, cx.unit).entry(concrete.decl.id).filter(|_| concrete.decl.is(Flags::INSTANTIATION));
+        entry.is_some_and(|entry| declared_at(cx, entry, path, offset).is_some())
+    };
+    let instantiated = concrete_declarations(cx).into_iter().filter(is_instantiation_here);
+    let instantiated: Vec<_> = instantiated.filter_map(|concrete| Some(concrete.item(cx).ok()?.handle())).collect();
     let roots = roots(cx.db, cx.unit);
     let is_here = |symbol: &&Symbol| {
-        Item::from_handle(symbol.handle).is_some_and(|function| is_defined_at(cx, function, path, offset))
+        instantiated.contains(&symbol.handle)
+            || Item::from_handle(symbol.handle).is_some_and(|function| is_defined_at(cx, function, path, offset))
     };
     Some((span, roots.kernels.iter().chain(&roots.device_functions).filter(is_here).copied().collect()))
 }

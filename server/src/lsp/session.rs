@@ -12,7 +12,7 @@ use tower_lsp_server::ls_types::*;
 use super::abilities::Abilities;
 use super::convert;
 use super::diagnostics::{self, Board, Check};
-use super::jobs::Jobs;
+use super::jobs::{Jobs, key_of};
 use super::outbox::{Outbox, Refresh};
 use super::preferences::Preferences;
 use super::query::Query;
@@ -36,6 +36,8 @@ pub(super) struct Session {
     settings_fault: Option<String>,
     /// What each open document includes, by name.
     includes: BTreeMap<PathBuf, Vec<String>>,
+    /// A hash of each open document's settings, as they were last seen.
+    configurations: BTreeMap<PathBuf, u64>,
     /// How many documents this compiler first checked, and how many compilations that took.
     needed: Option<(usize, usize)>,
 }
@@ -60,6 +62,7 @@ impl Session {
             mailbox,
             settings_fault: None,
             includes: BTreeMap::new(),
+            configurations: BTreeMap::new(),
             needed: None,
         }
     }
@@ -143,6 +146,9 @@ impl Session {
         params.content_changes.iter().for_each(|change| document.apply(change, encoding));
         document.version = params.text_document.version;
         let text = String::from(&document.rope);
+        if self.board.lacks_include(&path) && self.state.workspace.is_small() {
+            self.expect_new_files();
+        }
         self.set_text(&path, Some(&text));
     }
 
@@ -199,6 +205,22 @@ impl Session {
         let changed = self.compiler.reload_changed();
         if !changed.is_empty() {
             self.state.jobs.stop(|inputs| inputs.iter().any(|input| changed.contains(input)));
+            self.check_all();
+        }
+        if !self.state.client.watches_files() {
+            self.notice_settings();
+        }
+    }
+
+    fn notice_settings(&mut self) {
+        let key = |path: &PathBuf| {
+            let configured =
+                self.state.configure(path).map(|each| (each.options, each.arch_source as u8, each.warnings));
+            (path.clone(), key_of(&configured.map_err(|failure| failure.to_string())))
+        };
+        let keys = self.state.documents.keys().map(key).collect();
+        let before = std::mem::replace(&mut self.configurations, keys);
+        if before.iter().any(|(path, key)| self.configurations.get(path).is_some_and(|now| now != key)) {
             self.check_all();
         }
     }

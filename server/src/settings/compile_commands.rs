@@ -25,7 +25,7 @@ struct Entry {
     command: Option<String>,
 }
 
-/// The entries of each CUDA file, in order.
+/// The entries of each file, in order.
 type Database = HashMap<PathBuf, Vec<Entry>>;
 type Stamped = (Stamp, Arc<Database>);
 
@@ -40,16 +40,17 @@ pub(super) fn flags_of(
     warnings: &mut Vec<String>,
 ) -> Result<Option<Flags>, Failure> {
     if let Some(chosen) = chosen {
-        return flags_in(&if chosen.is_dir() { chosen.join(FILE_NAME) } else { chosen.into() }, source);
+        return flags_in(&if chosen.is_dir() { chosen.join(FILE_NAME) } else { chosen.into() }, source, true);
     }
     let in_folder = |folder: &Path| {
         let folder = glob::Pattern::escape(&folder.join("").to_string_lossy());
         PLACES.map(|place| glob::glob(&format!("{folder}{place}{FILE_NAME}"))).into_iter().flatten().flatten().flatten()
     };
+    let mut without_entry = Vec::new();
     for folder in source.ancestors().skip(1) {
         for database in in_folder(folder) {
-            match flags_in(&database, source) {
-                Ok(None) => {}
+            match flags_in(&database, source, false) {
+                Ok(None) => without_entry.push(database),
                 Err(failure) => warnings.push(format!("{failure}; it is ignored")),
                 found => return found,
             }
@@ -58,12 +59,29 @@ pub(super) fn flags_of(
             break;
         }
     }
-    Ok(None)
+    Ok(without_entry.iter().find_map(|database| flags_in(database, source, true).ok()?))
 }
 
-fn flags_in(path: &Path, source: &Path) -> Result<Option<Flags>, Failure> {
+/// A file that is new since the build was configured may borrow the flags of one beside it.
+fn flags_in(path: &Path, source: &Path, may_borrow: bool) -> Result<Option<Flags>, Failure> {
     let database = load(path)?;
-    for entry in database.get(&identity(source)).into_iter().flatten() {
+    let source = identity(source);
+    if database.contains_key(&source) || !may_borrow {
+        return flags_from(database.get(&source).map_or(&[], Vec::as_slice), path);
+    }
+    let is_sibling =
+        |file: &&PathBuf| file.parent() == source.parent() && file.extension().is_some_and(|ending| ending == "cu");
+    let Some(sibling) = database.keys().filter(is_sibling).min().filter(|_| source.is_file()) else { return Ok(None) };
+    let mut flags = flags_from(&database[sibling], path)?;
+    let [name, lender] = [&source, sibling].map(|file| file.file_name().unwrap_or_default().display());
+    flags.iter_mut().for_each(|flags| {
+        flags.warnings.push(format!("{FILE_NAME} does not list {name}, so it has the flags of {lender}"))
+    });
+    Ok(flags)
+}
+
+fn flags_from(entries: &[Entry], path: &Path) -> Result<Option<Flags>, Failure> {
+    for entry in entries {
         let flags = match (&entry.arguments, &entry.command) {
             (Some(arguments), _) => Ok(arguments.clone()),
             (None, command) => command_line::split(command.as_deref().unwrap_or_default()),

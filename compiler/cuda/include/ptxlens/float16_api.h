@@ -209,13 +209,13 @@ __PL_LOAD16(__ldg, "nc") __PL_LOAD16(__ldca, "ca") __PL_LOAD16(__ldcg, "cg")
 __PL_LOAD16(__ldcs, "cs") __PL_LOAD16(__ldlu, "lu") __PL_LOAD16(__ldcv, "cv")
 __PL_STORE16(__stwb, "wb") __PL_STORE16(__stcg, "cg") __PL_STORE16(__stcs, "cs") __PL_STORE16(__stwt, "wt")
 
-#define __PL_SHUFFLE16(name, Lane) \
-  __PL_SHUFFLE_AS(name, Lane, __PL_H2, unsigned) \
+#define __PL_SHUFFLE16(name, Lane, lane) \
+  __PL_SHUFFLE_AS(name, Lane, lane, __PL_H2, unsigned) \
   __PL_DEVICE __PL_H name(unsigned mask, __PL_H a, Lane lane, int width = 32) { \
     return __PL_FROM_BITS(name(mask, (unsigned)a.__x, lane, width)); \
   }
-__PL_SHUFFLE16(__shfl_sync, int) __PL_SHUFFLE16(__shfl_xor_sync, int)
-__PL_SHUFFLE16(__shfl_up_sync, unsigned) __PL_SHUFFLE16(__shfl_down_sync, unsigned)
+__PL_SHUFFLE16(__shfl_sync, int, lane) __PL_SHUFFLE16(__shfl_xor_sync, int, lane_mask)
+__PL_SHUFFLE16(__shfl_up_sync, unsigned, delta) __PL_SHUFFLE16(__shfl_down_sync, unsigned, delta)
 
 // Operators
 

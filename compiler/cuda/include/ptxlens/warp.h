@@ -6,14 +6,14 @@ __PL_DEVICE void __syncwarp(unsigned mask = 0xffffffff) { asm volatile("bar.warp
 __PL_DEVICE unsigned __activemask() { unsigned r; asm volatile("activemask.b32 %0;" : "=r"(r)); return r; }
 
 // The third operand of shfl holds the mask of a segment's lanes above the last lane that may be read.
-#define __PL_SHUFFLE32(name, mode, Lane, last, T, out, in) \
+#define __PL_SHUFFLE32(name, mode, Lane, lane, last, T, out, in) \
   __PL_DEVICE T name(unsigned mask, T value, Lane lane, int width = 32) { \
     T r; \
     asm volatile("shfl.sync." mode ".b32 %0, %1, %2, %3, %4;" \
                  : out(r) : in(value), "rn"(lane), "rn"((32 - width) << 8 | last), "rn"(mask)); \
     return r; \
   }
-#define __PL_SHUFFLE_AS(name, Lane, T, Bits) \
+#define __PL_SHUFFLE_AS(name, Lane, lane, T, Bits) \
   __PL_DEVICE T name(unsigned mask, T value, Lane lane, int width = 32) { \
     return __builtin_bit_cast(T, name(mask, __builtin_bit_cast(Bits, value), lane, width)); \
   }
@@ -22,23 +22,23 @@ __PL_DEVICE unsigned __activemask() { unsigned r; asm volatile("activemask.b32 %
 #else
 #define __PL_LONG_BITS unsigned
 #endif
-#define __PL_SHUFFLE(name, mode, Lane, last) \
-  __PL_SHUFFLE32(name, mode, Lane, last, int, "=r", "r") \
-  __PL_SHUFFLE32(name, mode, Lane, last, unsigned, "=r", "r") \
-  __PL_SHUFFLE32(name, mode, Lane, last, float, "=f", "f") \
+#define __PL_SHUFFLE(name, mode, Lane, lane, last) \
+  __PL_SHUFFLE32(name, mode, Lane, lane, last, int, "=r", "r") \
+  __PL_SHUFFLE32(name, mode, Lane, lane, last, unsigned, "=r", "r") \
+  __PL_SHUFFLE32(name, mode, Lane, lane, last, float, "=f", "f") \
   __PL_DEVICE unsigned long long name(unsigned mask, unsigned long long value, Lane lane, int width = 32) { \
     unsigned low = name(mask, (unsigned)value, lane, width); \
     unsigned high = name(mask, (unsigned)(value >> 32), lane, width); \
     return (unsigned long long)high << 32 | low; \
   } \
-  __PL_SHUFFLE_AS(name, Lane, long long, unsigned long long) \
-  __PL_SHUFFLE_AS(name, Lane, double, unsigned long long) \
-  __PL_SHUFFLE_AS(name, Lane, long, __PL_LONG_BITS) \
-  __PL_SHUFFLE_AS(name, Lane, unsigned long, __PL_LONG_BITS)
-__PL_SHUFFLE(__shfl_sync, "idx", int, 31)
-__PL_SHUFFLE(__shfl_up_sync, "up", unsigned, 0)
-__PL_SHUFFLE(__shfl_down_sync, "down", unsigned, 31)
-__PL_SHUFFLE(__shfl_xor_sync, "bfly", int, 31)
+  __PL_SHUFFLE_AS(name, Lane, lane, long long, unsigned long long) \
+  __PL_SHUFFLE_AS(name, Lane, lane, double, unsigned long long) \
+  __PL_SHUFFLE_AS(name, Lane, lane, long, __PL_LONG_BITS) \
+  __PL_SHUFFLE_AS(name, Lane, lane, unsigned long, __PL_LONG_BITS)
+__PL_SHUFFLE(__shfl_sync, "idx", int, lane, 31)
+__PL_SHUFFLE(__shfl_up_sync, "up", unsigned, delta, 0)
+__PL_SHUFFLE(__shfl_down_sync, "down", unsigned, delta, 31)
+__PL_SHUFFLE(__shfl_xor_sync, "bfly", int, lane_mask, 31)
 
 __PL_DEVICE unsigned __ballot_sync(unsigned mask, int predicate) {
   unsigned r;

@@ -158,6 +158,12 @@ impl Cursor<'_> {
         match self.kind() {
             TokenKind::End => "the end of the declaration".to_owned(),
             TokenKind::Invalid if self.peek().ends_with(['"', '\'']) => "a literal that is never closed".to_owned(),
+            // The user wrote the macro.
+            _ if self.at("__attribute__")
+                && matches!(self.nth(3), "global" | "device" | "host" | "shared" | "constant") =>
+            {
+                format!("`__{}__`", self.nth(3))
+            }
             _ => format!("`{}`", self.peek()),
         }
     }

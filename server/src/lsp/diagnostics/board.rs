@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use ptxlens_analysis::Code;
 use ptxlens_analysis::editor::Cancellation;
-use tower_lsp_server::ls_types::{Diagnostic, PublishDiagnosticsParams};
+use tower_lsp_server::ls_types::{Diagnostic, NumberOrString, PublishDiagnosticsParams};
 
 use super::Check;
 use crate::lsp::outbox::Refresh;
@@ -62,6 +63,11 @@ impl Board {
         readers.push(edited.into());
         readers.retain(|path| self.checks.contains_key(path));
         readers.iter().for_each(|path| self.invalidate(path));
+    }
+
+    pub fn lacks_include(&self, path: &Path) -> bool {
+        let code = Some(NumberOrString::String(Code::SyntaxInclude.name().into()));
+        self.checks.get(path).into_iter().flatten().flat_map(|check| &check.found).any(|(_, found)| found.code == code)
     }
 
     pub fn has_waiting_check(&self) -> bool {

@@ -15,7 +15,14 @@ pub const EMIT_COMMAND: &str = "ptxlens.emitPtx";
 
 pub fn emit(query: &Query, uri: &Uri) -> Result<Value, Failure> {
     let path = convert::file_path(uri).ok_or("save the document first, so that its PTX has a place beside it")?;
-    let subject = query.subject_alone(&path)?;
+    let (mut subject, within) = (query.subject_alone(&path)?, query.subject_at(&path)?.unit.path);
+    // A header that relies on its includer has no module but that file's.
+    if within != path
+        && query.first_error(&subject).is_some()
+        && query.state.uri_of(&within).as_ref().and_then(convert::file_path).is_some()
+    {
+        subject = query.subject_alone(&within)?;
+    }
     let (compiler, text) = match query.uses_vendor(&subject)? {
         true => vendor_module(query, &subject)?,
         false => {
@@ -23,7 +30,7 @@ pub fn emit(query: &Query, uri: &Uri) -> Result<Value, Failure> {
             (module.compiler, module.text)
         }
     };
-    let destination = path.with_file_name(module_name(&path));
+    let destination = subject.path.with_file_name(module_name(&subject.path));
     write_module(&destination, &text, &query.compiler.inputs(&subject.unit)?)?;
     let flags: String = subject.found_folders.iter().map(|folder| format!(" -I {}", folder.display())).collect();
     let with = if flags.is_empty() { flags } else { format!(", with{flags}") };

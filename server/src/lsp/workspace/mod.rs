@@ -13,6 +13,7 @@ use ptxlens_analysis::normalise;
 use tower_lsp_server::ls_types::Uri;
 
 use super::convert;
+use crate::lock;
 use crate::settings::{COMMANDS_FILE, PROJECT_FILE};
 
 pub(super) use includers::included_names;
@@ -20,6 +21,8 @@ pub(super) use subject::Subject;
 
 pub(super) const WATCHED_FILES: [&str; 3] =
     ["**/*.{cu,cuh,h,hh,hpp,hxx,inc,inl,ptx,rsp}", "**/ptxlens.toml", "**/compile_commands.json"];
+
+const SMALL_FILE_COUNT: usize = 5_000;
 
 type Shared<Key, Value> = Arc<Mutex<HashMap<Key, Value>>>;
 
@@ -54,6 +57,11 @@ impl Workspace {
     /// What includes what may have changed.
     pub fn forget_choices(&mut self) {
         (self.includers, self.searches) = Default::default();
+    }
+
+    /// Whether it can be listed again at each edit.
+    pub fn is_small(&self) -> bool {
+        lock(&self.files).values().map(|files| files.len()).sum::<usize>() <= SMALL_FILE_COUNT
     }
 
     pub fn first_folder(&self) -> PathBuf {

@@ -39,6 +39,8 @@ fn a_hover_has_the_figures_of_each_function() {
     ] {
         assert!(hover.contains(expected), "no `{expected}` in {hover}");
     }
+    let hover = editor.hover("k.cu", 9, 26).unwrap();
+    assert!(hover.starts_with("`stage<double>`") && !hover.contains("`stage<float>`"), "{hover}");
     assert!(!editor.hover("k.cu", 13, 5).unwrap().contains("PTX"));
     let hover = editor.hover("k.cu", 12, 1).unwrap();
     assert!(hover.contains(".entry one(") && hover.contains(".entry two("), "{hover}");

@@ -170,3 +170,39 @@ fn what_closed_files_left_behind_is_dropped_and_open_ones_go_on() {
     });
     assert_eq!(queries.iter().filter(|query| query.starts_with("ptx(")).count(), 1, "it is compiled anew");
 }
+
+#[test]
+fn a_new_file_borrows_the_flags_of_one_beside_it() {
+    let commands = r#"[{"directory": ".", "file": "src/k.cu", "command": "nvcc -DN=42 src/k.cu"}]"#;
+    let kernel = "__global__ void k(int* p) { *p = N; }";
+    let project = Project::new(&[
+        ("compile_commands.json", commands),
+        ("src/k.cu", ""),
+        ("src/new.cu", kernel),
+        ("far.cu", kernel),
+    ]);
+    project.run("build src/new.cu").expect_message(0, "does not list new.cu, so it has the flags of k.cu");
+    project.run("build far.cu").expect_message(1, "`N` is not declared");
+}
+
+#[test]
+fn a_header_that_needs_its_includer_emits_that() {
+    let mut editor = Editor::start(
+        &[("h.cuh", "__global__ void k(int* p) { *p = N; }"), ("k.cu", "#define N 1\n#include \"h.cuh\"")],
+        Value::Null,
+    );
+    assert_eq!(editor.emit("h.cuh"), Ok(json!({"path": editor.project.path("k.ptx")})));
+}
+
+#[test]
+fn without_watchers_new_settings_and_headers_are_still_noticed() {
+    let mut editor = Editor::start(&[("ptxlens.toml", "arhc = 1")], Value::Null);
+    editor.open("k.cu", "#include \"n.h\"\n");
+    assert_eq!(editor.codes("k.cu", Some(1)), [""]);
+    editor.project.write("ptxlens.toml", "");
+    editor.hover("k.cu", 0, 0);
+    assert_eq!(editor.codes("k.cu", Some(1)), ["syntax-include"]);
+    editor.project.write("far/n.h", "");
+    editor.edit("k.cu", 2, 1, [0, 0], " ");
+    assert_eq!(editor.diagnostics("k.cu", Some(2)), json!([]));
+}
