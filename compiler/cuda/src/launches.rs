@@ -113,7 +113,7 @@ fn launcher_names(cx: Sema<'_>) -> FxHashSet<Name> {
 
 /// Where the code first names an unread library whose host functions launch kernels of their own.
 fn kernel_library_use(cx: Sema<'_>) -> Option<Finding> {
-    outline::opaque_header(cx.db, cx.unit)?;
+    outline::opaque_headers(cx.db, cx.unit).first()?;
     let is_unread = |library: &Name| cx.visible(Default::default(), *library, None).is_empty();
     let libraries: Vec<_> = ["thrust", "cub", "cutlass"].into_iter().map(Name::from).filter(is_unread).collect();
     let tokens = &preprocessed(cx.db, cx.unit).tokens;

@@ -33,7 +33,7 @@ pub fn file_diagnostics(cx: Sema<'_>) -> Vec<Diagnostic> {
         let Some(Location { span, .. }) = locate(at).or_else(|| locate(error.skipped.start)) else {
             continue;
         };
-        match unit.opaque_header {
+        match unit.opaque_headers.first() {
             _ if unit.tokens.get(error.skipped.start).is_some_and(|first| first.text == "asm") => {
                 let message = "the native compiler does not support `asm` outside functions";
                 diagnostics.push(Diagnostic::new(Code::UnsupportedConstruct, span, message));

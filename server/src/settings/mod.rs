@@ -133,6 +133,8 @@ pub struct Configuration {
     pub arch_source: Source,
     /// Whether the project itself says where included files are.
     pub has_include_dirs: bool,
+    /// Whether anything says if device code may call `constexpr` host functions.
+    pub has_constexpr_rule: bool,
     /// What could not be taken over from the project's build.
     pub warnings: Vec<String>,
 }
@@ -167,6 +169,7 @@ impl Settings {
         let database = layers.iter().rev().find_map(|(_, layer)| layer.compile_commands.as_deref());
         let command = compile_commands::flags_of(&source, database, &mut warnings)?;
         let has_include_dirs = command.is_some() || !project.include.is_empty();
+        let has_constexpr_rule = command.is_some() || layers.iter().any(|(_, layer)| layer.relaxed_constexpr.is_some());
         let command = command.unwrap_or_default();
         warnings.extend(command.warnings);
         let mut options = Options::default();
@@ -176,6 +179,7 @@ impl Settings {
             backend: Backend::default(),
             arch_source: Source::Default,
             has_include_dirs,
+            has_constexpr_rule,
             warnings,
         };
         command.settings.apply(Source::CompileCommands, &mut configuration);

@@ -123,7 +123,7 @@ pub fn elaborations(db: &dyn Db, unit: Unit, name: Name) -> Vec<DeclId> {
     outline(db, unit).elaborations.get(&name).cloned().unwrap_or_default()
 }
 
-#[salsa::tracked(returns(copy))]
-pub fn opaque_header(db: &dyn Db, unit: Unit) -> Option<Name> {
-    preprocessed(db, unit).opaque_header
+#[salsa::tracked]
+pub fn opaque_headers(db: &dyn Db, unit: Unit) -> Vec<Name> {
+    preprocessed(db, unit).opaque_headers.clone()
 }

@@ -99,6 +99,20 @@ fn is_system_header(header: &str) -> bool {
     PREFIXES.iter().any(|prefix| header.starts_with(prefix)) || NAMES.contains(&header)
 }
 
+/// Whether `header` comes with C, C++ or the operating system.
+pub fn is_standard_header(header: &str) -> bool {
+    const C_HEADERS: &str = "alloca assert byteswap complex conio cpuid ctype direct dirent dlfcn elf endian err errno \
+        execinfo fcntl features fenv float getopt glob grp intrin inttypes io libgen limits locale malloc math memory netdb \
+        omp poll process pthread pwd regex sched search semaphore setjmp signal stdalign stdarg stdatomic stdbool stddef \
+        stdint stdio stdlib string strings syslog tchar termios threads time unistd utime wchar wctype windows winsock2";
+    match header.strip_suffix(".h") {
+        Some(stem) => {
+            C_HEADERS.split(' ').any(|known| known == stem) || stem.starts_with("sys/") || stem.ends_with("intrin")
+        }
+        None => !header.contains(['.', '/']),
+    }
+}
+
 enum Header {
     User(SourceFile),
     Builtin(&'static BuiltinHeader),
@@ -128,13 +142,15 @@ impl Preprocessor<'_> {
             let message = format!("cannot find `{}`, which may define kernels; name its folder with `-I`", name.text);
             self.report(Code::UnsupportedLibrary, at, message);
         }
-        let seems_own =
-            name.quoted || name.text.contains('/') || name.text.ends_with(".cuh") || name.text.ends_with(".hpp");
-        if seems_own && !is_system_header(&name.text) {
+        if (name.quoted || !is_standard_header(&name.text)) && !is_system_header(&name.text) {
             let span = self.state.output.span(at);
             self.state.output.missing_headers.push((name.text.clone(), span));
         }
-        self.state.output.opaque_header.get_or_insert(Name::from(name.text.as_str()));
+        let (opaque, new) = (&mut self.state.output.opaque_headers, Name::from(name.text.as_str()));
+        if !opaque.contains(&new) {
+            opaque.push(new);
+            opaque.sort_by_key(|header| is_standard_header(header));
+        }
         // Code relies on these to declare the 16-bit floats.
         if name.text.starts_with("cublas") || name.text == "mma.h" {
             ["cuda_bf16.h", "cuda_fp16.h"]

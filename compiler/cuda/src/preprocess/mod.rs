@@ -11,7 +11,7 @@ mod places;
 mod predefined;
 mod record;
 
-pub use headers::may_name_toolkit_feature;
+pub use headers::{is_standard_header, may_name_toolkit_feature};
 pub use record::{MacroDefinition, Spelling};
 
 use std::path::Path;
@@ -64,8 +64,8 @@ pub struct Preprocessed {
     record: record::Record,
     /// From which token on each `#pragma pack` value holds.
     pub packing: Vec<(usize, Option<u8>)>,
-    /// The first system header that was included but not read.
-    pub opaque_header: Option<Name>,
+    /// The headers that were included but not read, those of the C and C++ libraries last.
+    pub opaque_headers: Vec<Name>,
     /// Those that were not found and seem to be the project's own.
     pub missing_headers: Vec<(String, Span)>,
     pub diagnostics: Vec<Diagnostic>,

@@ -323,6 +323,12 @@ impl Sema<'_> {
         Ok(())
     }
 
+    fn likeliest_opaque_header(self, name: &str) -> Option<Name> {
+        let headers = outline::opaque_headers(self.db, self.unit);
+        let namesake = headers.iter().find(|header| header.split(['/', '.']).next() == name.split("::").next());
+        namesake.or(headers.first()).copied()
+    }
+
     /// The fault for a name that nothing declares, unless code that was not read may declare it.
     pub fn undeclared<T>(self, name: Name, namespace: Option<Namespace>) -> Res<T> {
         let qualifier = namespace.map(|namespace| namespace.to_string()).unwrap_or_default();
@@ -331,7 +337,7 @@ impl Sema<'_> {
         if is_library || may_name_toolkit_feature(&name) {
             let message = format!("`{spelled}` is not in the native compiler's built-in headers");
             self.error(Code::UnsupportedLibrary, message)
-        } else if let Some(header) = outline::opaque_header(self.db, self.unit) {
+        } else if let Some(header) = self.likeliest_opaque_header(&spelled) {
             let message =
                 format!("`{spelled}` is not declared, unless by a header that is not read, such as `{header}`");
             self.error(Code::UnsupportedLibrary, message)

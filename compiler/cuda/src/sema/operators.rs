@@ -5,7 +5,9 @@ use ptxlens_source::Code;
 use super::overloads::{Best, Callee, Resolution};
 use super::{Res, Sema, softly};
 use crate::model::{Category, Expr, ExprKind, Item, Kind, Type};
+use crate::outline;
 use crate::outline::{DeclId, names};
+use crate::preprocess::is_standard_header;
 
 /// What ordinary lookup finds for an operator where it is written.
 #[derive(Default)]
@@ -187,6 +189,19 @@ impl Sema<'_> {
         }
         match (&targets[..], preferred.filter(|preferred| targets.contains(preferred))) {
             (&[target], _) | (_, Some(target)) => self.convert(expr, target),
+            // Libraries give operators to `float4` and its kin.
+            ([], _)
+                if expr.ty.as_class().is_some_and(|class| self.decl(class.decl).builtin)
+                    && let Some(header) = outline::opaque_headers(self.db, self.unit)
+                        .first()
+                        .filter(|header| !is_standard_header(header)) =>
+            {
+                let message = format!(
+                    "`{}` has no such operator, unless from a header that is not read, such as `{header}`",
+                    expr.ty
+                );
+                self.error(Code::UnsupportedLibrary, message)
+            }
             ([], _) => {
                 self.mismatch(format!("`{}` has no such operator, and converts to no number or pointer", expr.ty))
             }

@@ -28,7 +28,7 @@ fn may_name(name: &str, path: &Path) -> bool {
 }
 
 impl Query {
-    /// The open ones come first, then a namesake, then those that include it most directly, then the nearest.
+    /// For want of sources, they are the headers that nothing includes. The open ones come first, then a namesake, then those that include it most directly, then the nearest.
     pub fn likely_includers(&self, header: &Path) -> Arc<[PathBuf]> {
         if let Some(known) = lock(&self.state.workspace.includers).get(header) {
             return known.clone();
@@ -43,13 +43,21 @@ impl Query {
             users.entry(Path::new(name).file_name().unwrap_or_default()).or_default().push((file, name));
         }
         let (mut pending, mut seen, mut units) = (VecDeque::from([(header, 0)]), HashSet::from([header]), Vec::new());
+        let mut outermost = Vec::new();
         while let Some((included, steps)) = pending.pop_front() {
-            for &(user, name) in users.get(included.file_name().unwrap_or_default()).into_iter().flatten() {
-                if may_name(name, included) && seen.insert(user) {
+            let named = users.get(included.file_name().unwrap_or_default()).into_iter().flatten();
+            let named: Vec<&Path> =
+                named.filter(|(user, name)| *user != included && may_name(name, included)).map(|each| each.0).collect();
+            outermost.extend((named.is_empty() && included != header).then(|| (included, steps - 1)));
+            for user in named {
+                if seen.insert(user) {
                     units.extend(is_unit(user).then_some((user, steps)));
                     pending.push_back((user, steps + 1));
                 }
             }
+        }
+        if units.is_empty() {
+            units = outermost;
         }
         units.sort_by_key(|&(unit, steps)| {
             let is_closed = !self.state.documents.contains_key(unit);

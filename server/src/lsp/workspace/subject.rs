@@ -59,6 +59,7 @@ impl Query {
     pub fn subject_alone(&self, path: &Path) -> Result<Subject, Failure> {
         let configuration = self.state.configure(path)?;
         let mut unit = Compilation { path: path.into(), options: configuration.options };
+        unit.options.relaxed_constexpr |= !configuration.has_constexpr_rule;
         let search = if configuration.has_include_dirs { Search::default() } else { self.search(&unit) };
         unit.options.include_dirs.extend(search.folders.iter().cloned());
         Ok(Subject {

@@ -206,3 +206,32 @@ fn without_watchers_new_settings_and_headers_are_still_noticed() {
     editor.edit("k.cu", 2, 1, [0, 0], " ");
     assert_eq!(editor.diagnostics("k.cu", Some(2)), json!([]));
 }
+
+#[test]
+fn code_that_relies_on_usual_build_settings_opens_clean() {
+    let source = "#include <signal.h>\n#include <vectors.h>\nconstexpr int half(int n) { return n / 2; }\n\
+                  __global__ void k(float2* p, int n) { p[half(n)] = p[0] + p[1]; }\n";
+    let vectors = "__device__ float2 operator+(float2 a, float2 b) { return {a.x + b.x, a.y + b.y}; }";
+    let mut editor =
+        Editor::start(&[("k.cu", source), ("common/vectors.h", vectors), ("port/signal.h", "#error")], Value::Null);
+    editor.open_saved("k.cu");
+    assert_eq!(editor.diagnostics("k.cu", Some(1)), json!([]));
+    editor.configure(json!({"relaxed-constexpr": false}));
+    assert_eq!(editor.codes("k.cu", Some(1)), ["space-host-call"]);
+    let unread = editor.project.findings("k.cu --expt-relaxed-constexpr", &["code", "message"]);
+    assert!(
+        unread.len() == 1 && unread[0].starts_with("unsupported-library") && unread[0].ends_with("`vectors.h`"),
+        "{unread:?}"
+    );
+}
+
+#[test]
+fn in_a_library_of_headers_each_is_read_in_the_outermost() {
+    let files = [
+        ("scale.cuh", "__device__ real f();"),
+        ("some.cuh", "#include \"scale.cuh\""),
+        ("all.cuh", "using real = float;\n#include \"some.cuh\""),
+    ];
+    let mut editor = Editor::start(&files, Value::Null);
+    assert_eq!(editor.ask("ptxlens/status", "scale.cuh", json!({})).unwrap()["unit"], editor.uri("all.cuh"));
+}
