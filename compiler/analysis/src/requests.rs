@@ -180,10 +180,23 @@ pub(crate) fn reports_alone(db: &Database, unit: Unit, symbol: Symbol) -> Vec<Re
     Judge::new(db, unit, &[Node::Function(symbol)]).reports(Vec::new(), findings_alone(db, unit, symbol))
 }
 
+/// The file's own errors that touch the function, such as a missing `}`, after which its text was read by guesswork.
+fn faults_in_definition(db: &Database, unit: Unit, symbol: Symbol) -> Vec<Report> {
+    let front_end = language::of(db, unit);
+    let mut faults = front_end.diagnostics(db, unit);
+    let extent = (!faults.is_empty()).then(|| front_end.extent(db, unit, symbol)).flatten();
+    let is_inside =
+        |at: &Span| extent.as_ref().is_some_and(|all| all.path == at.path && all.start < at.start && at.end < all.end);
+    faults.retain(|fault| {
+        fault.blocks_output() && fault.notes.iter().map(|note| &note.at).chain([&fault.at]).any(is_inside)
+    });
+    faults
+}
+
 pub(crate) fn build_alone(db: &Database, unit: Unit, symbol: Symbol) -> Build {
     let roots = [Node::Function(symbol)];
     let mut judge = Judge::new(db, unit, &roots);
-    let reports = judge.reports(Vec::new(), findings_alone(db, unit, symbol));
+    let reports = judge.reports(faults_in_definition(db, unit, symbol), findings_alone(db, unit, symbol));
     let is_sound = |reports: &[Report]| !reports.iter().any(Report::blocks_output);
     let function = is_sound(&reports).then(|| queries::ptx(db, Item::new(db, unit, symbol)).as_ref()).flatten();
     let faults = function.map(|function| link::target_faults(function, unit.options(db))).unwrap_or_default();

@@ -32,9 +32,11 @@ pub fn may_waste_memory(simplified: &Function) -> bool {
 /// The variables that an optimised function keeps in local memory, and its accesses whose space is not known.
 pub fn check_memory(optimised: &Function) -> Vec<Finding> {
     let local = optimised.slots.values().filter(|slot| is_the_users(slot)).map(|slot| {
+        // The passes make slots of their own.
+        let is_copy = slot.site == optimised.site() || slot.name == "argument";
+        let subject = if is_copy { "a copy of a parameter or result".into() } else { format!("`{}`", slot.name) };
         let message = format!(
-            "`{}` is in local memory, not in registers: it is indexed at run time, or its address is passed on",
-            slot.name
+            "{subject} is in local memory, not in registers: it is indexed at run time, or its address is passed on"
         );
         Finding::new(Code::PerfLocalArray, slot.site, message)
     });

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use ptxlens_ir::Symbol;
-use ptxlens_source::{Code, Diagnostic, Location, Part, Site, Span};
+use ptxlens_source::{Code, Diagnostic, Location, Note, Part, Site, Span};
 
 use crate::lex::{Token, TokenKind};
 use crate::model::{ExprKind, Item};
@@ -48,7 +48,12 @@ pub fn file_diagnostics(cx: Sema<'_>) -> Vec<Diagnostic> {
                     diagnostics.push(Diagnostic::new(Code::UnsupportedLibrary, span, message));
                 }
             }
-            _ => diagnostics.push(Diagnostic::new(Code::SyntaxUnexpected, span, &error.message)),
+            _ => {
+                let mut diagnostic = Diagnostic::new(Code::SyntaxUnexpected, span, &error.message);
+                let opening = error.unclosed.and_then(locate);
+                diagnostic.notes.extend(opening.map(|at| Note { at: at.span, message: "its body starts here".into() }));
+                diagnostics.push(diagnostic);
+            }
         }
     }
     diagnostics

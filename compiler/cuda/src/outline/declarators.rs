@@ -324,6 +324,7 @@ impl Skimmer<'_> {
 
     /// Moves past a body. One that lacks its `}` ends before the next device declaration, which keeps that one whole.
     fn braces(&mut self) -> Skimmed {
+        let opening = self.cursor.pos;
         self.expect("{", "`{`")?;
         let (mut depth, mut statement, mut likely_end) = (1, self.cursor.pos, None);
         while depth > 0 {
@@ -333,6 +334,7 @@ impl Skimmer<'_> {
             if self.cursor.at_end() || self.cursor.at("__attribute__") && self.cursor.nth(3) == "global" {
                 self.cursor.pos = likely_end.unwrap_or(self.cursor.pos);
                 self.report("the `}` of the function before", self.cursor.pos);
+                self.outline.errors.last_mut().into_iter().for_each(|error| error.unclosed = Some(opening));
                 return Ok(());
             }
             match self.cursor.bump() {

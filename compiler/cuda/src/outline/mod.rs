@@ -35,6 +35,8 @@ pub struct SyntaxError {
     pub message: String,
     /// The tokens that were passed over.
     pub skipped: std::ops::Range<usize>,
+    /// The `{` of a body whose end had to be guessed.
+    pub unclosed: Option<usize>,
 }
 
 #[derive(Debug, Default)]

@@ -164,7 +164,7 @@ impl<'a> Skimmer<'a> {
         let found = if self.cursor.at_end() { "the end of the file".to_owned() } else { self.cursor.describe() };
         let at = self.cursor.pos;
         let message = format!("expected {expected}, found {found}");
-        self.outline.errors.push(SyntaxError { at, message, skipped: skipped_from..at });
+        self.outline.errors.push(SyntaxError { at, message, skipped: skipped_from..at, unclosed: None });
     }
 
     /// Reads declarations up to and including the `}` of a block whose `{` has been read.

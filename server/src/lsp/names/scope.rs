@@ -9,12 +9,10 @@ use ptxlens_analysis::editor::naming::{Entity, Obstacle};
 use ptxlens_analysis::editor::{Compilation, Cursor, NameSearch, SearchScope};
 
 use crate::lsp::query::Query;
-use crate::lsp::syntax::is_ptx;
-use crate::lsp::workspace::included_names;
+use crate::lsp::workspace::{included_names, is_ptx};
 
 /// The host compiler's files, which are not read.
 const HOST_ENDINGS: [&str; 4] = ["c", "cc", "cpp", "cxx"];
-const MAX_ENTRIES: usize = 200_000;
 
 /// A header that everything includes would otherwise have the whole project read for each search.
 const LIKELIEST_INCLUDERS: usize = 6;
@@ -91,15 +89,9 @@ impl Query {
     pub(super) fn host_mention(&self, views: &[Entity], near: &Path) -> Option<Span> {
         let name = &views.iter().find(|view| !view.is_local)?.name;
         let is_host =
-            |path: &PathBuf| path.extension().is_some_and(|ending| HOST_ENDINGS.iter().any(|host| ending == *host));
-        let root = self.state.workspace.root_of(near);
-        let mut walk = ignore::WalkBuilder::new(&root);
-        self.state.workspace.folders.iter().filter(|&folder| *folder != root).for_each(|folder| _ = walk.add(folder));
-        let entries =
-            walk.require_git(false).parents(false).sort_by_file_name(Ord::cmp).build().take(MAX_ENTRIES).flatten();
-        let files = entries.inspect(|_| self.compiler.unwind_if_interrupted()).map(ignore::DirEntry::into_path);
+            |path: &Path| path.extension().is_some_and(|ending| HOST_ENDINGS.iter().any(|host| ending == *host));
         let mut headers = None;
-        files.filter(is_host).find_map(|path| {
+        self.files_where(Some(near), is_host).into_iter().find_map(|path| {
             let text = self.peek(&path);
             let start = find_word(&text, name)? as u32;
             let headers = headers.get_or_insert_with(|| self.headers_declaring(views, near));

@@ -15,10 +15,7 @@ pub(super) use ranges::{folding_ranges, selection_ranges};
 pub(super) use workspace_symbols::workspace_symbols;
 
 use super::query::Query;
-
-pub(super) fn is_ptx(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ptx"))
-}
+use super::workspace::is_ptx;
 
 /// clangd does not read PTX.
 fn is_ours(query: &Query, path: &Path) -> bool {

@@ -16,7 +16,7 @@ fn has_ending(path: &Path, endings: &[&str]) -> bool {
     path.extension().is_some_and(|found| endings.iter().any(|ending| found.eq_ignore_ascii_case(ending)))
 }
 
-pub(super) fn is_ptx(path: &Path) -> bool {
+pub fn is_ptx(path: &Path) -> bool {
     has_ending(path, &["ptx"])
 }
 
@@ -33,7 +33,7 @@ impl Query {
     }
 
     /// As that, with files of any kind, since any can be included.
-    pub(super) fn files_where(&self, near: Option<&Path>, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    pub fn files_where(&self, near: Option<&Path>, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
         let workspace = &self.state.workspace;
         let mut files: Vec<PathBuf> = self.state.documents.keys().cloned().collect();
         for root in workspace.folders.iter().cloned().chain(near.map(|path| workspace.root_of(path))) {

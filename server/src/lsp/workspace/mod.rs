@@ -16,6 +16,7 @@ use super::convert;
 use crate::lock;
 use crate::settings::{COMMANDS_FILE, PROJECT_FILE};
 
+pub(super) use files::is_ptx;
 pub(super) use includers::included_names;
 pub(super) use subject::Subject;
 

@@ -131,3 +131,13 @@ fn a_broken_template_or_caller_is_given_as_the_reason() {
         assert!(editor.hover("k.cu", 0, 35).unwrap().contains("`oops`"));
     }
 }
+
+#[test]
+fn a_function_whose_end_is_a_guess_has_no_ptx() {
+    let mut editor = Editor::start(&[], Value::Null);
+    editor.open("k.cu", "__global__ void a(int* p) { if (p) { *p = 2; }\n__global__ void b() {}\n");
+    assert!(
+        editor.hover("k.cu", 0, 16).unwrap().contains("expected the `}` of the function before, found `__global__`")
+    );
+    assert!(editor.hover("k.cu", 1, 16).unwrap().contains(".entry _Z1bv("));
+}
