@@ -1,6 +1,6 @@
 //! Which of the workspace's files a name may reach.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -90,8 +90,12 @@ impl Query {
         let name = &views.iter().find(|view| !view.is_local)?.name;
         let is_host =
             |path: &Path| path.extension().is_some_and(|ending| HOST_ENDINGS.iter().any(|host| ending == *host));
+        // Listed anew, since no watcher tells of such files.
+        let workspace = &self.state.workspace;
+        let roots: BTreeSet<PathBuf> = workspace.folders.iter().cloned().chain([workspace.root_of(near)]).collect();
+        let files = roots.iter().flat_map(|root| self.list(root).to_vec());
         let mut headers = None;
-        self.files_where(Some(near), is_host).into_iter().find_map(|path| {
+        files.filter(|path| is_host(path)).find_map(|path| {
             let text = self.peek(&path);
             let start = find_word(&text, name)? as u32;
             let headers = headers.get_or_insert_with(|| self.headers_declaring(views, near));

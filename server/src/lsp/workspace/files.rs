@@ -33,7 +33,7 @@ impl Query {
     }
 
     /// As that, with files of any kind, since any can be included.
-    pub fn files_where(&self, near: Option<&Path>, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    pub(super) fn files_where(&self, near: Option<&Path>, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
         let workspace = &self.state.workspace;
         let mut files: Vec<PathBuf> = self.state.documents.keys().cloned().collect();
         for root in workspace.folders.iter().cloned().chain(near.map(|path| workspace.root_of(path))) {
@@ -47,7 +47,7 @@ impl Query {
         files
     }
 
-    fn list(&self, root: &Path) -> Arc<[PathBuf]> {
+    pub fn list(&self, root: &Path) -> Arc<[PathBuf]> {
         let _progress = self.state.outbox.progress("Listing the workspace".into());
         let mut walk = ignore::WalkBuilder::new(root);
         walk.follow_links(true).require_git(false).parents(false).sort_by_file_name(Ord::cmp);
