@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ptxlens_source::{Edit, Finding, Site};
 
-use crate::Type;
+use crate::{AsmPiece, AsmSyntax, Type};
 
 /// Where an operand lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -113,16 +113,6 @@ fn without_comments(mut text: &str) -> String {
     code + text
 }
 
-/// A run of an asm template.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AsmPiece<'a> {
-    Text(&'a str),
-    /// `%3`. Outputs are numbered first, then inputs.
-    Operand(usize),
-    /// `%=`: a number that differs between the copies of a statement.
-    Unique,
-}
-
 /// Where the user wrote an operand.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct OperandSource {
@@ -133,6 +123,8 @@ pub struct OperandSource {
     pub fault: Option<Finding>,
     /// For a pointer: what turns it into an offset in shared memory.
     pub to_shared: Vec<Edit<Site>>,
+    /// For an output: what makes the statement read it too, if the language has a plain way.
+    pub make_read_write: Option<Edit<Site>>,
 }
 
 /// Where the user wrote the parts of a statement, and how its language spells the usual repairs.
@@ -148,13 +140,12 @@ pub struct AsmSource {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Asm {
     template: String,
+    syntax: AsmSyntax,
     scoping: AsmScoping,
     pub outputs: Vec<AsmOutput>,
     pub inputs: Vec<AsmInput>,
     pub volatile: bool,
     pub clobbers_memory: bool,
-    /// `%` means nothing special, as in a CUDA statement with no operands.
-    pub verbatim: bool,
     /// `None` in a built-in header, and once optimised.
     pub source: Option<Arc<AsmSource>>,
 }
@@ -171,9 +162,20 @@ impl Asm {
             inputs,
             volatile: false,
             clobbers_memory: false,
-            verbatim: false,
+            syntax: AsmSyntax::default(),
             source: None,
         }
+    }
+
+    #[must_use]
+    pub fn with_syntax(mut self, syntax: AsmSyntax) -> Self {
+        self.syntax = syntax;
+        self.scoping = AsmScoping::of(&self.plain_text());
+        self
+    }
+
+    pub fn syntax(&self) -> &AsmSyntax {
+        &self.syntax
     }
 
     pub fn template(&self) -> &str {
@@ -202,29 +204,24 @@ impl Asm {
         self.measured_pieces().map(|(piece, _)| piece)
     }
 
-    /// Splits the template at its operands, and gives the length that each piece has there. A `%` before a name, as in
-    /// `%tid.x`, stands for itself.
+    /// Splits the template at its operands, and gives the length that each piece has there.
     pub fn measured_pieces(&self) -> impl Iterator<Item = (AsmPiece<'_>, usize)> {
         let mut rest = self.template.as_str();
         std::iter::from_fn(move || {
-            let plain = if self.verbatim { None } else { rest.find('%') }.unwrap_or(rest.len());
-            let (piece, length) = if rest.is_empty() {
-                return None;
-            } else if plain > 0 {
-                (AsmPiece::Text(&rest[..plain]), plain)
-            } else if rest.starts_with("%%") {
-                (AsmPiece::Text("%"), 2)
-            } else if rest.starts_with("%=") {
-                (AsmPiece::Unique, 2)
-            } else {
-                match rest[1..].bytes().take_while(u8::is_ascii_digit).count() {
-                    0 => (AsmPiece::Text("%"), 1),
-                    digits => (AsmPiece::Operand(rest[1..=digits].parse().unwrap_or(usize::MAX)), digits + 1),
-                }
-            };
+            let (piece, length) = (!rest.is_empty()).then(|| self.syntax.first_piece(rest))?;
             rest = &rest[length..];
             Some((piece, length))
         })
+    }
+
+    /// The template as PTX, with each operand as `%` and its number.
+    pub fn plain_text(&self) -> String {
+        let text = |piece| match piece {
+            AsmPiece::Text(run) => run.to_owned(),
+            AsmPiece::Operand(number) => format!("%{number}"),
+            AsmPiece::Unique => "0".to_owned(),
+        };
+        self.pieces().map(text).collect()
     }
 }
 
@@ -248,13 +245,5 @@ mod tests {
         assert!(AsmScoping::of("again: add.u32 %0, %0, 1;").declares);
         assert!(AsmScoping::of("@p add.cc.u32 %0, %1, %2;").uses_carry);
         assert!(AsmScoping::of("madc.hi.u32 %0, %1, %2, 0;").uses_carry);
-    }
-
-    #[test]
-    fn a_template_splits_at_its_operands() {
-        use AsmPiece::*;
-        let asm = Asm::new("mov %10, %%a, %b%=", vec![], vec![]);
-        let expected = [Text("mov "), Operand(10), Text(", "), Text("%"), Text("a, "), Text("%"), Text("b"), Unique];
-        assert_eq!(asm.pieces().collect::<Vec<_>>(), expected);
     }
 }

@@ -22,13 +22,14 @@ pub struct Builder {
     current: Block,
     terminated: EntitySet<Block>,
     site: Site,
+    inlined_at: Option<Loc>,
 }
 
 impl Builder {
     /// Starts in the entry block, which must not be jumped to. `site` is the function's name.
     pub fn new(symbol: Symbol, signature: Signature, attributes: Attributes, site: Site) -> Self {
         let function = Function::new(symbol, signature, attributes, site);
-        Self { current: function.entry(), function, terminated: EntitySet::new(), site }
+        Self { current: function.entry(), function, terminated: EntitySet::new(), site, inlined_at: None }
     }
 
     pub fn finish(self) -> Function {
@@ -87,9 +88,21 @@ impl Builder {
     }
 
     fn loc(&mut self) -> Loc {
+        let origin = Origin { site: self.site, inlined_at: self.inlined_at };
         match self.function.origins.last() {
-            Some((loc, origin)) if origin.site == self.site => loc,
-            _ => self.function.origins.push(Origin { site: self.site, inlined_at: None }),
+            Some((loc, last)) if *last == origin => loc,
+            _ => self.function.origins.push(origin),
+        }
+    }
+
+    /// Until [`Self::leave_call`], the code is that of a function which the front end inlines at the current site.
+    pub fn enter_call(&mut self) {
+        self.inlined_at = Some(self.loc());
+    }
+
+    pub fn leave_call(&mut self) {
+        if let Some(call) = self.inlined_at {
+            Origin { site: self.site, inlined_at: self.inlined_at } = self.function.origins[call];
         }
     }
 

@@ -3,6 +3,7 @@
 //! This crate is internal to ptxlens. Programs should depend on `ptxlens-analysis`.
 
 mod asm;
+mod asm_syntax;
 mod builder;
 pub mod cfg;
 mod front_end;
@@ -18,7 +19,8 @@ pub mod text;
 mod types;
 mod verify;
 
-pub use asm::{Asm, AsmInput, AsmOutput, AsmPiece, AsmScoping, AsmSource, Constraint, OperandSource};
+pub use asm::{Asm, AsmInput, AsmOutput, AsmScoping, AsmSource, Constraint, OperandSource};
+pub use asm_syntax::{AsmPiece, AsmSyntax};
 pub use builder::Builder;
 pub use front_end::{EmbeddedPtx, FrontEnd, Lowered, LoweredGlobal, Program, Roots};
 pub use function::{

@@ -21,7 +21,10 @@ pub(crate) fn check_constants(function: &Function) -> Vec<Finding> {
                 && function.as_constant(value).is_none()
                 && !is_reported
             {
-                let message = format!("operand `%{number}` has the constraint `n`, but its value is not a constant");
+                let message = format!(
+                    "operand `{}` has the constraint `n`, but its value is not a constant",
+                    asm.syntax().spell(number)
+                );
                 findings.push(crate::finding(function, inst.loc, Code::AsmNotConstant, message));
             }
         }

@@ -3,7 +3,7 @@
 use ptxlens_ir::{Asm, AsmInput, AsmSource};
 use ptxlens_isa::instruction::{Control, Meaning, Role};
 use ptxlens_isa::syntax::{Instruction, OperandKind, Word};
-use ptxlens_source::{Code, Edit, Finding, Part, Severity};
+use ptxlens_source::{Code, Finding, Severity};
 use rustc_hash::FxHashMap;
 
 use super::reading::Reading;
@@ -119,12 +119,12 @@ pub(super) fn check(asm: &Asm, source: &AsmSource, reading: &Reading, lines: &[L
         }
         states = states.filter(|_| guard.is_some());
     }
-    let with_plus = |finding: Finding, numbers: &mut dyn Iterator<Item = usize>| {
-        let at = |number: usize| source.operands[number].constraint.with_part(Part::Text { start: 0, end: 1 });
-        finding.with_fix(
-            "use `+`, which keeps the old value",
-            numbers.map(|number| Edit { at: at(number), text: "+".into() }),
-        )
+    let with_plus = |finding: Finding, numbers: &mut dyn Iterator<Item = usize>| match numbers
+        .map(|number| source.operands[number].make_read_write.clone())
+        .collect::<Option<Vec<_>>>()
+    {
+        Some(edits) => finding.with_fix("use `+`, which keeps the old value", edits),
+        None => finding,
     };
     if let Some(&(number, word, is_sure)) = early_reads.first() {
         let message =

@@ -1,6 +1,6 @@
-//! What follows each `%` in a template.
+//! How a template refers to its operands, and what else follows a `%` there.
 
-use ptxlens_ir::{Asm, AsmPiece};
+use ptxlens_ir::{Asm, AsmInput, AsmPiece, AsmSyntax};
 use ptxlens_source::{Code, Edit, Finding, Part, Site};
 
 fn characters(template: Site, start: usize, length: usize) -> Site {
@@ -19,10 +19,11 @@ fn is_in_comment(text: &str, at: usize) -> bool {
 }
 
 pub(super) fn check(asm: &Asm, template: Site) -> Option<Finding> {
-    if asm.verbatim {
-        doubled(asm.template(), template)
-    } else {
-        operand_number(asm, template).or_else(|| lone(asm, template))
+    match asm.syntax() {
+        AsmSyntax::Verbatim => doubled(asm.template(), template),
+        AsmSyntax::Numbered => operand_number(asm, template).or_else(|| lone(asm, template)),
+        AsmSyntax::Named(_) => operand_name(asm, template).or_else(|| foreign_numbers(asm, template, &['$', '%'])),
+        AsmSyntax::Dollar => operand_number(asm, template).or_else(|| foreign_numbers(asm, template, &['%'])),
     }
 }
 
@@ -33,19 +34,81 @@ fn placed_pieces(asm: &Asm) -> impl Iterator<Item = (usize, AsmPiece<'_>, usize)
     })
 }
 
-fn operand_number(asm: &Asm, template: Site) -> Option<Finding> {
-    let count = asm.outputs.len() + asm.inputs.len();
-    let (start, _, length) =
-        placed_pieces(asm).find(|(_, piece, _)| matches!(*piece, AsmPiece::Operand(number) if number >= count))?;
-    Some(missing_operand(&asm.template()[start..start + length], count, characters(template, start, length)))
+fn operand_count(asm: &Asm) -> usize {
+    asm.outputs.len() + asm.inputs.len()
 }
 
-pub(super) fn missing_operand(name: &str, count: usize, at: Site) -> Finding {
-    let message = match count.checked_sub(1) {
-        Some(last) => format!("the template uses `{name}`, but the last operand is `%{last}`"),
-        None => format!("the template uses `{name}`, but the statement has no operands"),
+/// The first reference to an operand that the statement does not have, and its place.
+fn dangling(asm: &Asm, template: Site) -> Option<(&str, Site)> {
+    let is_dangling = |piece| matches!(piece, AsmPiece::Operand(number) if number >= operand_count(asm));
+    let (start, _, length) = placed_pieces(asm).find(|&(_, piece, _)| is_dangling(piece))?;
+    Some((&asm.template()[start..start + length], characters(template, start, length)))
+}
+
+fn operand_number(asm: &Asm, template: Site) -> Option<Finding> {
+    dangling(asm, template).map(|(name, at)| missing_operand(asm, name, at))
+}
+
+pub(super) fn missing_operand(asm: &Asm, name: &str, at: Site) -> Finding {
+    let spelled = |number| format!("`{}`", asm.syntax().spell(number));
+    let reason = match (operand_count(asm), asm.syntax()) {
+        (0, _) => "the statement has no operands".into(),
+        (1, AsmSyntax::Named(_)) => format!("the only operand is {}", spelled(0)),
+        (count, AsmSyntax::Named(_)) => {
+            format!("the operands are {}", Vec::from_iter((0..count).map(spelled)).join(", "))
+        }
+        (count, _) => format!("the last operand is {}", spelled(count - 1)),
     };
-    Finding::new(Code::AsmOperandNumber, at, message)
+    Finding::new(Code::AsmOperandNumber, at, format!("the template uses `{name}`, but {reason}"))
+}
+
+/// An unknown name is surely meant for the operand that nothing refers to, if there is just one.
+fn operand_name(asm: &Asm, template: Site) -> Option<Finding> {
+    let (name, at) = dangling(asm, template)?;
+    let finding = missing_operand(asm, name, at);
+    let is_tied = |number: usize| {
+        number.checked_sub(asm.outputs.len()).is_some_and(|input| matches!(asm.inputs[input], AsmInput::Tied(_)))
+    };
+    let is_unused = |&number: &usize| !is_tied(number) && asm.pieces().all(|piece| piece != AsmPiece::Operand(number));
+    let strays: Vec<_> = placed_pieces(asm).filter(|&(_, piece, _)| piece == AsmPiece::Operand(usize::MAX)).collect();
+    let is_one_name = strays.iter().all(|&(start, _, length)| asm.template()[start..start + length] == *name);
+    Some(match Vec::from_iter((0..operand_count(asm)).filter(is_unused))[..] {
+        [unused] if is_one_name => {
+            let text = asm.syntax().spell(unused);
+            let edit = |&(start, _, length)| Edit { at: characters(template, start, length), text: text.clone() };
+            finding.with_fix(format!("use `{text}`"), strays.iter().map(edit))
+        }
+        _ => finding,
+    })
+}
+
+/// Another language's way to name an operand, such as `$0`, reaches the assembler as it stands.
+fn foreign_numbers(asm: &Asm, template: Site, marks: &[char]) -> Option<Finding> {
+    let text = asm.template();
+    let declares = |name: &str| text.split(';').any(|statement| statement.contains(".reg") && statement.contains(name));
+    let number_at = |(start, _): (usize, &str)| {
+        let name = word(&text[start..]);
+        let is_in_name = text[..start].ends_with(|c: char| c.is_ascii_alphanumeric() || "_$%".contains(c));
+        let number: usize = name[1..].parse().ok()?;
+        (!is_in_name && !is_in_comment(text, start) && !declares(name)).then_some((start, name, number))
+    };
+    let found: Vec<_> = text.match_indices(marks).filter_map(number_at).collect();
+    let &(start, name, number) = found.first()?;
+    let at = characters(template, start, name.len());
+    if number >= operand_count(asm) {
+        return Some(missing_operand(asm, name, at));
+    }
+    let message =
+        format!("`{name}` does not refer to an operand in this language: write `{}`", asm.syntax().spell(number));
+    let finding = Finding::new(Code::AsmPercent, at, message);
+    let edit = |&(start, name, number): &(usize, &str, usize)| {
+        let at = characters(template, start, name.len());
+        (number < operand_count(asm)).then(|| Edit { at, text: asm.syntax().spell(number) })
+    };
+    Some(match found.iter().map(edit).collect::<Option<Vec<_>>>() {
+        Some(edits) => finding.with_fix(format!("write `{}`", asm.syntax().spell(number)), edits),
+        None => finding,
+    })
 }
 
 /// One `%` passes before a name such as `tid`. Before one letter and a digit it asks for an operand with a modifier, and

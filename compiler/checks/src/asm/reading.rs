@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use ptxlens_ir::{Asm, AsmInput, AsmPiece, Constraint, Type};
+use ptxlens_ir::{Asm, AsmInput, AsmPiece, AsmSyntax, Constraint, Type};
 use ptxlens_isa::syntax::{Fragment, parse_fragment};
 use ptxlens_isa::{Entity, Fault, RegisterType, ScalarType, TextRange};
 use ptxlens_source::{Finding, Name, Part, Site};
@@ -16,6 +16,7 @@ pub(crate) struct Reading {
     /// Where each piece ends, in the text and in the template.
     ends: Vec<(u32, u32)>,
     template: Site,
+    pub syntax: AsmSyntax,
 }
 
 impl Reading {
@@ -61,6 +62,7 @@ impl Reading {
             registers: asm.outputs.iter().map(|output| Some(output.register)).chain(inputs).collect(),
             has_stand_ins,
             ends,
+            syntax: asm.syntax().clone(),
             template: asm.source.as_ref().map_or(Site::none(), |source| source.template),
         })
     }
@@ -94,6 +96,15 @@ impl Reading {
     }
 
     pub fn finding(&self, fault: Fault) -> Finding {
-        fault.map(|range| self.site(range))
+        self.respelled(fault.map(|range| self.site(range)))
+    }
+
+    /// Has the message call the operands what the template calls them.
+    pub fn respelled(&self, mut finding: Finding) -> Finding {
+        for number in 0..self.registers.len() {
+            finding.message =
+                finding.message.replace(&format!("`%{number}`"), &format!("`{}`", self.syntax.spell(number)));
+        }
+        finding
     }
 }

@@ -39,7 +39,7 @@ fn read_all(function: &Function) -> (Vec<Placed>, bool) {
             function.as_constant(arg).filter(|_| is_immediate(index)).map(|bits| function.type_of(arg).signed(bits))
         };
         let constants: Vec<_> = (0..asm.inputs.len()).map(constant).collect();
-        let serial = if asm.template().contains("%=") { placed.len() } else { 0 };
+        let serial = if asm.pieces().any(|piece| piece == ptxlens_ir::AsmPiece::Unique) { placed.len() } else { 0 };
         let reading = (readings.entry((Arc::as_ptr(asm), constants, serial)))
             .or_insert_with(|| Reading::new(asm, constant, serial).map(Arc::new));
         let is_faulty = *verdicts
@@ -92,6 +92,7 @@ pub(crate) fn lift<'f>(
                 let faults = lifter.run(&run, &reading.fragment.statements, &registers);
                 let syntax = reading.fragment.faults.iter().map(|fault| reading.finding(fault.clone()));
                 let is_reported = !each.is_faulty && each.asm.source.is_some() && !reading.has_stand_ins;
+                let faults = faults.into_iter().map(|fault| reading.respelled(fault));
                 found.extend(syntax.chain(faults).filter(|_| is_reported).map(|finding| (index, finding)));
                 outputs.insert(value, registers);
                 continue;

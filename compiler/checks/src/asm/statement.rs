@@ -1,6 +1,6 @@
 //! What is wrong with one asm statement wherever it stands. None of this needs the types or values of its operands.
 
-use ptxlens_ir::{Asm, AsmSource};
+use ptxlens_ir::{Asm, AsmSource, AsmSyntax};
 use ptxlens_isa::instruction::{Meaning, Role, resolve, special_register};
 use ptxlens_isa::syntax::{Instruction, Statement, Word};
 use ptxlens_isa::{Entity, Scopes, StateSpace};
@@ -26,7 +26,7 @@ pub fn check_statement(asm: &Asm) -> Vec<Finding> {
     };
     let whole = reading.as_ref().zip(lines.as_deref());
     if let Some((reading, lines)) = whole {
-        findings.extend(operands::check(asm, source, reading, lines));
+        findings.extend(operands::check(asm, source, reading, lines).into_iter().map(|each| reading.respelled(each)));
         findings.extend(missing_volatile(asm, source, reading, lines));
     }
     let is_sound = whole.is_some() && findings.iter().all(|finding| finding.code == Code::AsmMissingVolatile);
@@ -81,13 +81,13 @@ fn resolved<'a>(asm: &Asm, reading: &'a Reading) -> (Option<Vec<Line<'a>>>, Vec<
                 let is_number =
                     |word: &Word| word.text.strip_prefix('%').is_some_and(|rest| rest.parse::<u32>().is_ok());
                 let mut stray = None;
-                for operand in instruction.operands.iter().filter(|_| asm.verbatim) {
+                for operand in instruction.operands.iter().filter(|_| *asm.syntax() == AsmSyntax::Verbatim) {
                     operand.for_each_name(&mut |word| {
                         stray = stray.or(Some(word).filter(|word| is_number(word) && own(word.text).is_none()));
                     });
                 }
                 match (stray, resolve(instruction, &names)) {
-                    (Some(word), _) => findings.push(percent::missing_operand(word.text, 0, reading.site(word.at))),
+                    (Some(word), _) => findings.push(percent::missing_operand(asm, word.text, reading.site(word.at))),
                     (_, Ok(meaning)) => {
                         lines.push(Line::Instruction(instruction, meaning));
                         continue;

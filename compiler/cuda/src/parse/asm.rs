@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ptxlens_ir::{Asm, AsmSource};
+use ptxlens_ir::{Asm, AsmSource, AsmSyntax};
 use ptxlens_source::{Code, Db, Edit, Part, Site, Unit};
 
 use super::Parser;
@@ -77,7 +77,9 @@ impl<'db> Parser<'db> {
         let input_kinds = inputs.iter_mut().map(|input| input.input(&output_kinds)).collect::<Res<_>>()?;
         let mut asm = Asm::new(template, output_kinds, input_kinds);
         (asm.volatile, asm.clobbers_memory) = (volatile, clobbers_memory);
-        asm.verbatim = outputs.is_empty() && inputs.is_empty();
+        if outputs.is_empty() && inputs.is_empty() {
+            asm = asm.with_syntax(AsmSyntax::Verbatim);
+        }
         asm.source = (!site.builtin).then(|| {
             let operands = outputs.iter().chain(&inputs).map(|operand| operand.source.clone()).collect();
             Arc::new(AsmSource { template: template_site, operands, add_volatile, add_memory_clobber })

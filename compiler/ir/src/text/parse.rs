@@ -8,9 +8,9 @@ use ptxlens_source::Site;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Access, Asm, AsmInput, AsmOutput, Atomic, AtomicOp, Attributes, BinaryOp, Block, Bulk, CacheHint, Call, CastOp,
-    Condition, Constraint, Edge, Exit, Function, GlobalRef, Inline, Inst, Loc, Op, Param, Scope, Signature, Slot,
-    SlotData, Space, Symbol, Terminator, Type, UnaryOp, Unroll, Value, Variable, scalar,
+    Access, Asm, AsmInput, AsmOutput, AsmSyntax, Atomic, AtomicOp, Attributes, BinaryOp, Block, Bulk, CacheHint, Call,
+    CastOp, Condition, Constraint, Edge, Exit, Function, GlobalRef, Inline, Inst, Loc, Op, Param, Scope, Signature,
+    Slot, SlotData, Space, Symbol, Terminator, Type, UnaryOp, Unroll, Value, Variable, scalar,
 };
 
 /// The functions in `text`. Their symbols are [`Symbol::external`] ones.
@@ -126,8 +126,10 @@ fn header(line: &mut Line) -> Option<Function> {
 
 fn asm(flags: Dotted<'_>, line: &mut Line) -> Option<Asm> {
     let mut asm = Asm::new(line.next()?.strip_prefix('"')?, Vec::new(), Vec::new());
-    (asm.volatile, asm.clobbers_memory, asm.verbatim) =
-        (flags.has("volatile"), flags.has("memory"), flags.has("verbatim"));
+    (asm.volatile, asm.clobbers_memory) = (flags.has("volatile"), flags.has("memory"));
+    if flags.has("verbatim") {
+        asm = asm.with_syntax(AsmSyntax::Verbatim);
+    }
     for word in line.list() {
         if let Some(letters) = word.strip_prefix(['=', '+']) {
             asm.outputs

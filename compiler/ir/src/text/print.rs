@@ -5,7 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use cranelift_entity::{EntityRef, SecondaryMap};
 
 use crate::{
-    Asm, AsmInput, Constraint, Edge, Exit, Function, Inline, Inst, Op, Param, Signature, Unroll, Value, scalar,
+    Asm, AsmInput, AsmSyntax, Constraint, Edge, Exit, Function, Inline, Inst, Op, Param, Signature, Unroll, Value,
+    scalar,
 };
 
 fn joined(items: impl IntoIterator<Item = String>) -> String {
@@ -75,7 +76,11 @@ fn asm_head(asm: &Asm) -> String {
         AsmInput::Operand(constraint) => constraint.letters(),
         AsmInput::Tied(output) => output.to_string(),
     });
-    let flags = [(asm.volatile, ".volatile"), (asm.clobbers_memory, ".memory"), (asm.verbatim, ".verbatim")];
+    let flags = [
+        (asm.volatile, ".volatile"),
+        (asm.clobbers_memory, ".memory"),
+        (*asm.syntax() == AsmSyntax::Verbatim, ".verbatim"),
+    ];
     let flags: String = flags.iter().map(|&(set, word)| flag(set, word)).collect();
     let template = asm.template().replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
     format!("asm{flags} \"{template}\" ({})", joined(outputs.chain(inputs)))
