@@ -112,7 +112,7 @@ fn refusals(db: &Database, unit: Unit, roots: &[Node]) -> FxHashSet<Code> {
                 }
             }
             Node::Variable(symbol) => {
-                let lowered = language::of(db, unit).global(db, unit, symbol);
+                let lowered = queries::global(db, unit, symbol);
                 match &lowered.global {
                     Some(global) => pending.extend(global.relocations().iter().map(|to| (to.target.into(), depth + 1))),
                     None => add(&lowered.findings),

@@ -21,6 +21,7 @@ mod disk;
 pub mod editor;
 mod language;
 mod levels;
+mod library;
 mod link;
 mod place;
 mod ptx;

@@ -6,7 +6,6 @@ use ptxlens_source::{Code, Finding, Options, Site, Unit};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::database::Database;
-use crate::language;
 use crate::queries::{self, Item};
 use crate::reach::Node;
 
@@ -38,7 +37,7 @@ pub(crate) fn link(db: &Database, unit: Unit, roots: &[Node]) -> (Module, Vec<Fi
                     continue;
                 }
                 (Node::Variable(symbol), _) => {
-                    let Some(global) = language::of(db, unit).global(db, unit, symbol).global.clone() else { continue };
+                    let Some(global) = queries::global(db, unit, symbol).global.clone() else { continue };
                     next.extend(global.relocations().iter().map(|relocation| (relocation.target.into(), global.site)));
                     module.variables.push(global.clone());
                     (symbol, global.site)

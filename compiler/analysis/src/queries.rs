@@ -6,12 +6,12 @@
 use std::sync::Arc;
 
 use ptxlens_emit::FunctionPtx;
-use ptxlens_ir::{Function, Global, Inline, Lowered, Op, Program, RelocationTarget, Symbol, passes};
+use ptxlens_ir::{Function, Global, Inline, Lowered, LoweredGlobal, Op, Program, RelocationTarget, Symbol, passes};
 use ptxlens_source::{Db, Finding, Handle, Site, Unit};
 use rustc_hash::FxHashSet;
 use salsa::plumbing::FromId;
 
-use crate::language;
+use crate::{language, library};
 
 /// How long a chain of calls is followed. A template that instantiates itself without end stops here.
 pub(crate) const MAX_CALL_DEPTH: usize = 512;
@@ -31,7 +31,25 @@ pub(crate) fn is_from_front_end(symbol: Symbol) -> bool {
 
 pub(crate) fn lowered(db: &dyn Db, item: Item<'_>) -> Arc<Lowered> {
     let (unit, symbol) = (item.unit(db), item.symbol(db));
-    if is_from_front_end(symbol) { language::of(db, unit).function(db, unit, symbol) } else { Arc::default() }
+    match symbol {
+        _ if library::defines(db, unit, symbol) => library::function(db, item).clone(),
+        _ if is_from_front_end(symbol) => language::of(db, unit).function(db, unit, symbol),
+        _ => Arc::default(),
+    }
+}
+
+pub(crate) fn global(db: &dyn Db, unit: Unit, symbol: Symbol) -> Arc<LoweredGlobal> {
+    match library::defines(db, unit, symbol) {
+        true => library::global(db, unit, symbol),
+        false => language::of(db, unit).global(db, unit, symbol),
+    }
+}
+
+pub(crate) fn display_name(db: &dyn Db, unit: Unit, symbol: Symbol) -> String {
+    match library::defines(db, unit, symbol) {
+        true => symbol.name.to_string(),
+        false => language::of(db, unit).display_name(db, unit, symbol),
+    }
 }
 
 /// What a function, by itself, names and has wrong with it.
@@ -104,7 +122,7 @@ impl Program for UnitProgram<'_> {
     }
 
     fn global(&self, symbol: Symbol) -> Option<Arc<Global>> {
-        language::of(self.db, self.unit).global(self.db, self.unit, symbol).global.clone()
+        global(self.db, self.unit, symbol).global.clone()
     }
 
     fn unwind_if_interrupted(&self) {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::database::Database;
 use crate::queries::{self, Item, MAX_CALL_DEPTH, is_from_front_end};
-use crate::{language, rules};
+use crate::rules;
 
 /// The functions that the CUDA driver provides to every module.
 const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
@@ -101,7 +101,7 @@ impl<'db> Walk<'db> {
     /// Adds the calls that lead to `node`, where they are part of the reason: they instantiate it, or have it emitted.
     fn with_callers(&self, finding: Finding, node: Node) -> Finding {
         let Node::Function(symbol) = node else { return finding };
-        let is_instance = || language::of(self.db, self.unit).display_name(self.db, self.unit, symbol).contains('<');
+        let is_instance = || queries::display_name(self.db, self.unit, symbol).contains('<');
         if finding.code.is_unsupported() || self.stage == Stage::Lowered && !is_instance() {
             return finding;
         }
@@ -152,7 +152,7 @@ impl<'db> Walk<'db> {
             }
             (Node::Variable(symbol), stage) => {
                 self.variables.push(symbol);
-                let lowered = language::of(db, unit).global(db, unit, symbol);
+                let lowered = queries::global(db, unit, symbol);
                 let mut findings = if stage == Stage::Lowered { lowered.findings.clone() } else { Vec::new() };
                 match &lowered.global {
                     Some(global) => {
@@ -173,7 +173,7 @@ impl<'db> Walk<'db> {
     }
 
     fn undefined(&self, symbol: Symbol, at: Site) -> Finding {
-        let name = language::of(self.db, self.unit).display_name(self.db, self.unit, symbol);
+        let name = queries::display_name(self.db, self.unit, symbol);
         let message =
             format!("`{name}` is used but never defined; if another file defines it, compile with `-rdc=true`");
         Finding::new(Code::TypeUndefined, at, message)

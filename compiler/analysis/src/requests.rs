@@ -19,9 +19,10 @@ fn function_nodes(symbols: &[Symbol]) -> Vec<Node> {
 
 /// What the module holds even if nothing uses it.
 fn exported(db: &Database, unit: Unit, roots: &Roots) -> Vec<Node> {
+    let exports: FxHashSet<Symbol> = roots.exports.iter().copied().collect();
     let is_exported = |&&symbol: &&Symbol| {
         let function = queries::lowered(db, Item::new(db, unit, symbol)).function.clone();
-        function.is_none_or(|function| function.attributes.linkage == Linkage::Visible)
+        function.is_none_or(|function| function.attributes.linkage == Linkage::Visible) || exports.contains(&symbol)
     };
     let device_functions = if unit.options(db).relocatable { &roots.device_functions[..] } else { &[] };
     let functions =
@@ -128,7 +129,7 @@ pub(crate) fn build_function(db: &Database, unit: Unit, name: &str) -> Result<Bu
     let mut chosen: Vec<Symbol> = roots.kernels.iter().copied().filter(|kernel| kernel.name == name).collect();
     if chosen.is_empty() {
         chosen = all_functions(db, unit);
-        chosen.retain(|&symbol| symbol.name == name || is_called(&front_end.display_name(db, unit, symbol), name));
+        chosen.retain(|&symbol| symbol.name == name || is_called(&queries::display_name(db, unit, symbol), name));
     }
     if chosen.is_empty() {
         // The function may be there, in code that could not be read.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::database::Database;
 use crate::language;
-use crate::queries::{Item, UnitProgram, inlinable, lowered, lowered_summary, simplified, simplified_summary};
+use crate::queries::{self, Item, UnitProgram, inlinable, lowered, lowered_summary, simplified, simplified_summary};
 
 /// Offers for inlining the user's functions that the emitter will call: once if they are recursive.
 struct WholeProgram<'db> {
@@ -118,7 +118,7 @@ pub(crate) fn never_lowered(db: &Database, unit: Unit, lowered: &[Symbol]) -> Ve
 
 /// The limits on the shared memory of each kernel among `functions`, and on the constant memory of `variables`.
 pub(crate) fn sizes(db: &Database, unit: Unit, functions: &[Symbol], variables: &[Symbol]) -> Vec<Finding> {
-    let global = |symbol| language::of(db, unit).global(db, unit, symbol).global.clone();
+    let global = |symbol| queries::global(db, unit, symbol).global.clone();
     let variables: Vec<Arc<Global>> = variables.iter().copied().filter_map(global).collect();
     let mut findings = Vec::from_iter(ptxlens_checks::check_constant_memory(&variables));
     for &symbol in functions {

@@ -14,7 +14,9 @@ impl Database {
         options: &Options,
         answer: impl FnOnce(&Database, Unit) -> T + Send,
     ) -> Result<T, Error> {
-        validate(options)?;
+        let mut options = options.clone();
+        options.relocatable |= language::of_path(path).is_some_and(|language| language.is_always_relocatable());
+        validate(&options)?;
         let file = self.file(path);
         let unreadable = |reason: &str| Err(Error::Unreadable { path: path.into(), reason: reason.into() });
         match file.contents(self) {
@@ -23,7 +25,6 @@ impl Database {
             Contents::Text(_) if language::of_path(path).is_none() => return Err(Error::UnknownLanguage(path.into())),
             Contents::Text(_) => {}
         }
-        let mut options = options.clone();
         options.include_dirs.iter_mut().for_each(|dir| *dir = normalise(dir));
         let unit = self.unit(file, options);
         Ok(self.run(|db| answer(db, unit)))

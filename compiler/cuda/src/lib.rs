@@ -21,12 +21,30 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ptxlens_ir::{Asm, EmbeddedPtx, FrontEnd, Lowered, LoweredGlobal, Roots, Symbol};
-use ptxlens_source::{Contents, Db, Finding, Location, Report, Site, Span, Unit};
+use ptxlens_source::{Contents, Db, Finding, Location, Name, Report, Site, Span, Unit};
 
-use model::Item;
+use model::{Item, Scope};
+use outline::Namespace;
 use sema::Sema;
 
 pub struct Cuda;
+
+impl Cuda {
+    /// The text of a unit that defines the math library under the names of NVIDIA's libdevice.
+    pub const LIBRARY: &str = "#include <ptxlens/libdevice.h>\n";
+
+    /// The function of the global namespace that is called `name`, which must not be overloaded.
+    pub fn function_named(db: &dyn Db, unit: Unit, name: Name) -> Option<Symbol> {
+        let (cx, scope) = (Sema::new(db, unit), Scope::Namespace(Namespace::GLOBAL));
+        let &id = outline::declared(db, unit, Namespace::GLOBAL, name).first()?;
+        cx.function_symbol(cx.declared_function(cx.decl(id), scope).ok()?).ok().copied()
+    }
+
+    /// Whether this front end made `symbol`.
+    pub fn made(symbol: Symbol) -> bool {
+        Item::from_handle(symbol.handle).is_some()
+    }
+}
 
 impl FrontEnd for Cuda {
     fn roots(&self, db: &dyn Db, unit: Unit) -> Arc<Roots> {

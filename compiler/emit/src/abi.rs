@@ -55,8 +55,10 @@ pub(crate) fn head(linkage: &str, is_kernel: bool, name: &str, signature: &Signa
 /// What a kernel declares between its parameters and its body. A bound of zero is no bound.
 pub fn directives(attributes: &Attributes) -> Vec<String> {
     let given = |bound: Option<u32>| bound.filter(|&bound| bound > 0);
+    let block = |extents: Option<[u32; 3]>| extents.filter(|extents| !extents.contains(&0));
     let directives = [
-        given(attributes.max_threads).map(|threads| format!(".maxntid {threads}, 1, 1")),
+        block(attributes.max_threads).map(|[x, y, z]| format!(".maxntid {x}, {y}, {z}")),
+        block(attributes.required_threads).map(|[x, y, z]| format!(".reqntid {x}, {y}, {z}")),
         given(attributes.min_blocks).map(|blocks| format!(".minnctapersm {blocks}")),
         given(attributes.max_registers).map(|registers| format!(".maxnreg {registers}")),
         attributes.cluster_dims.map(|_| ".explicitcluster".to_owned()),

@@ -12,12 +12,17 @@ fn bit_type(ty: Type) -> &'static str {
 
 impl Writer<'_> {
     fn ftz(&self, ty: Type) -> &'static str {
-        if ty == Type::F32 && self.options.fast_math { ".ftz" } else { "" }
+        let flushes = self.options.fast_math || self.function.attributes.flushes_subnormals;
+        if ty == Type::F32 && flushes { ".ftz" } else { "" }
     }
 
     /// How division and the square root round.
     fn precision(&self, ty: Type) -> &'static str {
-        if ty == Type::F32 && self.options.fast_math { ".approx.ftz" } else { ".rn" }
+        match self.ftz(ty) {
+            "" => ".rn",
+            _ if self.options.fast_math => ".approx.ftz",
+            _ => ".rn.ftz",
+        }
     }
 
     pub(crate) fn fused(&mut self, value: Value, fused: Fused) {
@@ -62,7 +67,7 @@ impl Writer<'_> {
         let (a, b, d) = (self.logical(args[0]), self.logical(args[1]), self.define(value));
         let (ftz, precision) = (self.ftz(ty), self.precision(ty));
         // With no rounding given, `ptxas` may still fuse a product and a sum.
-        let rounding = if self.options.fmad { "" } else { ".rn" };
+        let rounding = if self.options.fmad && op != op.strict() { "" } else { ".rn" };
         let t = register_type(ty, op.is_signed() || matches!(op, Add | Sub | Mul));
         let one = if ty == Type::F32 { 1f32.to_bits().into() } else { 1f64.to_bits() };
         match op {
@@ -75,9 +80,9 @@ impl Writer<'_> {
             Add | Sub => put!(self, "{}.{t} {d}, {a}, {b}", op.name()),
             Mul => put!(self, "mul.lo.{t} {d}, {a}, {b}"),
             SMulHi | UMulHi => put!(self, "mul.hi.{t} {d}, {a}, {b}"),
-            FAdd => put!(self, "add{rounding}{ftz}.{t} {d}, {a}, {b}"),
-            FSub => put!(self, "sub{rounding}{ftz}.{t} {d}, {a}, {b}"),
-            FMul => put!(self, "mul{rounding}{ftz}.{t} {d}, {a}, {b}"),
+            FAdd | FAddRn => put!(self, "add{rounding}{ftz}.{t} {d}, {a}, {b}"),
+            FSub | FSubRn => put!(self, "sub{rounding}{ftz}.{t} {d}, {a}, {b}"),
+            FMul | FMulRn => put!(self, "mul{rounding}{ftz}.{t} {d}, {a}, {b}"),
             FDiv if a == Operand::Immediate(ty, one) => put!(self, "rcp{precision}.{t} {d}, {b}"),
             FDiv => put!(self, "div{precision}.{t} {d}, {a}, {b}"),
             SDiv | UDiv => put!(self, "div.{t} {d}, {a}, {b}"),

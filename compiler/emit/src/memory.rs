@@ -23,11 +23,14 @@ struct Modifiers(Access);
 
 impl Display for Modifiers {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Access { ty, lanes, volatile, hint, signed, space, .. } = self.0;
+        let Access { ty, lanes, volatile, hint, signed, untyped, space, .. } = self.0;
         // No other thread writes the other spaces, and PTX has no volatile access to them.
         let is_volatile = volatile && hint.is_none() && matches!(space, None | Some(Space::Global | Space::Shared));
         let vector = [(2, "v2"), (4, "v4")].into_iter().find(|vector| vector.0 == lanes).map(|vector| vector.1);
-        let ty = memory_type(ty, signed && hint.is_some());
+        let ty = match untyped {
+            true => ["b8", "b16", "b32", "b64"][ty.size().ilog2() as usize],
+            false => memory_type(ty, signed && hint.is_some()),
+        };
         [is_volatile.then_some("volatile"), space.map(Space::name), hint.map(CacheHint::name), vector, Some(ty)]
             .into_iter()
             .try_for_each(|word| Modifier(word).fmt(f))

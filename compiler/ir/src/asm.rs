@@ -9,7 +9,7 @@ use crate::{AsmPiece, AsmSyntax, Type};
 /// Where an operand lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Constraint {
-    /// One of `h`, `r`, `l`, `f` and `d`, as the type of its register. The value has the register's width, but may be
+    /// One of `b`, `h`, `r`, `l`, `f` and `d`, as the type of its register. The value has the register's width, but may be
     /// of another kind; a narrower integer is extended with zeros.
     Register(Type),
     /// `n`
@@ -18,8 +18,8 @@ pub enum Constraint {
     Either(Type),
 }
 
-const REGISTER_LETTERS: [(&str, Type); 5] =
-    [("h", Type::I16), ("r", Type::I32), ("l", Type::I64), ("f", Type::F32), ("d", Type::F64)];
+const REGISTER_LETTERS: [(&str, Type); 6] =
+    [("b", Type::I1), ("h", Type::I16), ("r", Type::I32), ("l", Type::I64), ("f", Type::F32), ("d", Type::F64)];
 
 impl Constraint {
     /// Reads letters such as `r` or `rn`, with no `=` or `+` before them.

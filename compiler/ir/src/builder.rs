@@ -190,6 +190,11 @@ impl Builder {
         self.push_like_last(Op::binary(op), &[left, right])
     }
 
+    pub fn binary_constant(&mut self, op: BinaryOp, left: Value, bits: u64) -> Value {
+        let right = self.constant(self.type_of(left), bits);
+        self.binary(op, left, right)
+    }
+
     /// An operation that the language says never overflows as a signed number.
     pub fn binary_no_wrap(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
         let no_wrap = matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul);
@@ -207,6 +212,11 @@ impl Builder {
     /// Compares integers, pointers or floats, giving an `I1`.
     pub fn compare(&mut self, condition: Condition, left: Value, right: Value) -> Value {
         self.push(Op::Compare(condition), Some(Type::I1), &[left, right])
+    }
+
+    pub fn compare_constant(&mut self, condition: Condition, left: Value, bits: u64) -> Value {
+        let right = self.constant(self.type_of(left), bits);
+        self.compare(condition, left, right)
     }
 
     /// A cast to the value's own type is the value. Pointers and floats convert to and from integers of any width.

@@ -13,6 +13,8 @@ pub struct Roots {
     pub kernels: Vec<Symbol>,
     /// Every device function that is no template and is defined in the user's files.
     pub device_functions: Vec<Symbol>,
+    /// Those of them that the module holds even if they are weak and nothing calls them.
+    pub exports: Vec<Symbol>,
     /// The variables that the module holds whether or not code uses them.
     pub variables: Vec<Symbol>,
     /// Findings about no one function. One that blocks output blocks the whole module.
@@ -46,6 +48,11 @@ pub struct EmbeddedPtx {
 /// caller moves it to the user's call that reaches it. Symbols from [`Symbol::external`] are never asked about.
 pub trait FrontEnd: Sync {
     fn roots(&self, db: &dyn Db, unit: Unit) -> Arc<Roots>;
+
+    /// Whether the language's own linkage says what other modules see and may define, as if `-rdc=true` were given.
+    fn is_always_relocatable(&self) -> bool {
+        false
+    }
 
     /// What is wrong with the files as a whole: the preprocessor's findings, and syntax outside functions.
     fn diagnostics(&self, db: &dyn Db, unit: Unit) -> Vec<Report>;

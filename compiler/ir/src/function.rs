@@ -172,12 +172,24 @@ pub struct Attributes {
     pub inline: Inline,
     /// It is one of those that a template makes.
     pub is_instance: bool,
-    /// The three launch bounds.
-    pub max_threads: Option<u32>,
+    /// Its `f32` arithmetic takes subnormal numbers for zero.
+    pub flushes_subnormals: bool,
+    /// The largest block that it is launched with.
+    pub max_threads: Option<[u32; 3]>,
+    /// The only block that it is launched with.
+    pub required_threads: Option<[u32; 3]>,
     pub min_blocks: Option<u32>,
     pub max_cluster_rank: Option<u32>,
     pub max_registers: Option<u32>,
     pub cluster_dims: Option<[u32; 3]>,
+}
+
+impl Attributes {
+    /// A bound on `%ntid.x`.
+    pub fn most_threads_along_x(&self) -> Option<u32> {
+        let product = |extents: [u32; 3]| extents.into_iter().fold(1, u32::saturating_mul);
+        self.required_threads.map(|[x, ..]| x).or(self.max_threads.map(product))
+    }
 }
 
 impl Default for Attributes {
@@ -188,7 +200,9 @@ impl Default for Attributes {
             linkage: Linkage::Visible,
             inline: Inline::Default,
             is_instance: false,
+            flushes_subnormals: false,
             max_threads: None,
+            required_threads: None,
             min_blocks: None,
             max_cluster_rank: None,
             max_registers: None,

@@ -33,6 +33,10 @@ named_enum! {
         FAdd "fadd",
         FSub "fsub",
         FMul "fmul",
+        /// Always rounded by itself, where `FAdd` may become part of an `fma`. So are the next two.
+        FAddRn "faddrn",
+        FSubRn "fsubrn",
+        FMulRn "fmulrn",
         FDiv "fdiv",
         /// Prefers a number to a NaN, as does `FMax`.
         FMin "fmin",
@@ -45,12 +49,23 @@ named_enum! {
 impl BinaryOp {
     pub fn is_float(self) -> bool {
         use BinaryOp::*;
-        matches!(self, FAdd | FSub | FMul | FDiv | FMin | FMax | CopySign)
+        matches!(self, FAdd | FSub | FMul | FAddRn | FSubRn | FMulRn | FDiv | FMin | FMax | CopySign)
     }
 
     pub fn is_commutative(self) -> bool {
         use BinaryOp::*;
-        matches!(self, Add | Mul | And | Or | Xor | SMin | UMin | SMax | UMax | SMulHi | UMulHi | FAdd | FMul)
+        matches!(self, Add | Mul | And | Or | Xor | SMin | UMin | SMax | UMax | SMulHi | UMulHi)
+            || matches!(self, FAdd | FMul | FAddRn | FMulRn)
+    }
+
+    /// The same operation, where it must not become part of an `fma`.
+    pub fn strict(self) -> Self {
+        match self {
+            BinaryOp::FAdd => BinaryOp::FAddRn,
+            BinaryOp::FSub => BinaryOp::FSubRn,
+            BinaryOp::FMul => BinaryOp::FMulRn,
+            other => other,
+        }
     }
 
     pub fn is_signed(self) -> bool {
@@ -213,6 +228,8 @@ pub struct Access {
     pub hint: Option<CacheHint>,
     /// Whether a hinted access of integers is written `.s` rather than `.u`.
     pub signed: bool,
+    /// The source moves bits and says nothing of what they mean, so the access is written `.b`.
+    pub untyped: bool,
     /// With a space, the address is an `i64` offset in it. Front ends leave this to the optimiser.
     pub space: Option<Space>,
 }
@@ -220,7 +237,7 @@ pub struct Access {
 impl Access {
     /// A plain access of one lane.
     pub fn new(ty: Type, align: u32) -> Self {
-        Self { ty, lanes: 1, align, volatile: false, hint: None, signed: false, space: None }
+        Self { ty, lanes: 1, align, volatile: false, hint: None, signed: false, untyped: false, space: None }
     }
 
     pub fn size(self) -> u32 {

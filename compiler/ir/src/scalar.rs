@@ -67,16 +67,16 @@ fn int_binary(op: BinaryOp, ty: Type, a: u64, b: u64) -> Option<u64> {
         UMax => a.max(b),
         SMulHi => ((i128::from(signed_a) * i128::from(signed_b)) >> ty.bits()) as u64,
         UMulHi => ((u128::from(a) * u128::from(b)) >> ty.bits()) as u64,
-        FAdd | FSub | FMul | FDiv | FMin | FMax | CopySign => return None,
+        FAdd | FSub | FMul | FAddRn | FSubRn | FMulRn | FDiv | FMin | FMax | CopySign => return None,
     })
 }
 
 fn float_binary(op: BinaryOp, ty: Type, a: u64, b: u64) -> u64 {
     let (x, y) = (to_float(ty, a), to_float(ty, b));
     let value = match op {
-        BinaryOp::FAdd => x + y,
-        BinaryOp::FSub => x - y,
-        BinaryOp::FMul => x * y,
+        BinaryOp::FAdd | BinaryOp::FAddRn => x + y,
+        BinaryOp::FSub | BinaryOp::FSubRn => x - y,
+        BinaryOp::FMul | BinaryOp::FMulRn => x * y,
         BinaryOp::FDiv => x / y,
         // Equal operands differ at most in the sign of zero, and -0 counts as the lesser.
         BinaryOp::FMin if x == y => return a | b,

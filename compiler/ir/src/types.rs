@@ -1,5 +1,6 @@
 //! Types, address spaces, symbols and signatures.
 
+use internment::Intern;
 use ptxlens_source::{Handle, Name};
 
 /// Declares an enum whose variants each have a word, in the IR's text form or in PTX.
@@ -109,10 +110,24 @@ pub struct Symbol {
     pub handle: Handle,
 }
 
+#[derive(PartialEq, Eq, Hash)]
+struct LibraryDeclaration(Name, Signature);
+
 impl Symbol {
     /// A symbol that no front end defines, such as `vprintf`.
     pub fn external(name: &str) -> Self {
         Self { name: name.into(), handle: Handle::none() }
+    }
+
+    /// A function of the math library, such as `__nv_expf`, as its caller declares it. No front end is asked about it.
+    pub fn library(name: &str, signature: &Signature) -> Self {
+        let declaration = Intern::new(LibraryDeclaration(name.into(), signature.clone()));
+        Self { name: name.into(), handle: Handle::new(declaration.as_ref()) }
+    }
+
+    /// The signature that a symbol from [`Self::library`] was declared with.
+    pub fn library_signature(self) -> Option<&'static Signature> {
+        self.handle.get::<LibraryDeclaration>().map(|declaration| &declaration.1)
     }
 }
 

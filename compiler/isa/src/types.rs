@@ -16,6 +16,15 @@ pub enum ScalarType {
 }
 
 impl ScalarType {
+    /// The type that a compiler declares a register with.
+    pub fn of_register(bits: u32, is_float: bool) -> Self {
+        match bits as u8 {
+            1 => Self::Predicate,
+            bits if is_float => Self::Float(bits),
+            bits => Self::Bits(bits),
+        }
+    }
+
     /// Reads `u32`, without its dot.
     pub fn parse(name: &str) -> Option<Self> {
         Some(match (name.get(..1)?, name.get(1..)?) {

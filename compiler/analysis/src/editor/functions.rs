@@ -84,7 +84,7 @@ fn describe(
     let describe = |&symbol: &Symbol| {
         let extent = front_end.extent(db, unit, symbol);
         is_wanted(extent.as_ref()).then(|| DeviceFunction {
-            name: front_end.display_name(db, unit, symbol),
+            name: queries::display_name(db, unit, symbol),
             is_kernel: kernels.contains(&symbol),
             extent,
             symbol,
@@ -103,7 +103,7 @@ fn listing(db: &Database, unit: Unit, symbol: Symbol) -> FunctionListing {
             match target {
                 RelocationTarget::Function(callee) => pending.push(callee),
                 RelocationTarget::Global(variable) if variable.space == Space::Shared => {
-                    let lowered = language::of(db, unit).global(db, unit, variable.symbol);
+                    let lowered = queries::global(db, unit, variable.symbol);
                     match &lowered.global {
                         Some(global) if global.linkage == Linkage::Extern => has_dynamic_shared = true,
                         Some(global) => {

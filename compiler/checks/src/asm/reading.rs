@@ -74,8 +74,7 @@ impl Reading {
 
     pub fn entity(&self, name: &str) -> Option<Entity> {
         let ty = self.registers[self.operand(name)?]?;
-        let bits = ty.bits() as u8;
-        let scalar = if ty.is_float() { ScalarType::Float(bits) } else { ScalarType::Bits(bits) };
+        let scalar = ScalarType::of_register(ty.bits(), ty.is_float());
         Some(Entity::Register(RegisterType { scalar, lanes: 1 }))
     }
 

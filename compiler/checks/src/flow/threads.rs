@@ -24,7 +24,8 @@ pub(crate) struct Threads<'f> {
 
 impl<'f> Threads<'f> {
     pub fn new(function: &'f Function) -> Self {
-        let count = function.attributes.max_threads.map_or(MOST_THREADS, |most| MOST_THREADS.min(most as usize));
+        let count =
+            function.attributes.most_threads_along_x().map_or(MOST_THREADS, |most| MOST_THREADS.min(most as usize));
         Self { function, count, known: FxHashMap::default() }
     }
 

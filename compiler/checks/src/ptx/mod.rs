@@ -113,6 +113,7 @@ fn check_function<'a>(
     let Some(body) = &source.body else { return Vec::new() };
     let bound = source.directives.iter().find(|directive| matches!(directive.name.text, ".maxntid" | ".reqntid"));
     let max_threads = bound.and_then(|bound| integer_value(bound.arguments.first()?.text)?.try_into().ok());
+    let max_threads = max_threads.map(|x| [x, 1, 1]);
     let attributes = Attributes { kernel: source.kind == FunctionKind::Entry, max_threads, ..Attributes::default() };
     let function =
         Function::new(Symbol::external(source.name.text), Signature::default(), attributes, site(source.name.at));

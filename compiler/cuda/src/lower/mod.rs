@@ -167,7 +167,8 @@ fn attributes(cx: Sema<'_>, function: Item) -> Res<ir::Attributes> {
             };
             match kind {
                 Valued::LaunchBounds => {
-                    [attributes.max_threads, attributes.min_blocks, attributes.max_cluster_rank] = [0, 1, 2].map(value)
+                    attributes.max_threads = value(0).map(|threads| [threads, 1, 1]);
+                    [attributes.min_blocks, attributes.max_cluster_rank] = [1, 2].map(value);
                 }
                 Valued::MaxRegisters => attributes.max_registers = value(0),
                 Valued::ClusterDims => attributes.cluster_dims = Some([0, 1, 2].map(|index| value(index).unwrap_or(1))),

@@ -92,7 +92,8 @@ impl<'db> AsmOperand<'db> {
     }
 
     fn constraint(&mut self) -> Res<Constraint> {
-        if let Some(constraint) = Constraint::parse(self.letters()) {
+        // nvcc has no constraint for predicates.
+        if let Some(constraint) = Constraint::parse(self.letters()).filter(|_| !self.letters().contains('b')) {
             return Ok(constraint);
         }
         let (right, advice) = match (self.letters(), &self.value) {

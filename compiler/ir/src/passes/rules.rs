@@ -6,7 +6,10 @@ use smallvec::SmallVec;
 
 use super::bits::{self, Source};
 use super::fold::{Folder, Mode};
-use crate::{BinaryOp, CastOp, Condition, Function, Inst, Op, Type, UnaryOp, Value, scalar};
+use crate::{BinaryOp, CastOp, Condition, Function, Inst, Op, Space, Type, UnaryOp, Value, scalar};
+
+/// How many additions an address is followed back through.
+const MAX_OFFSET_DEPTH: u32 = 8;
 
 /// The operands of `value`, if it is the operation `op`.
 pub(super) fn as_binary(function: &Function, value: Value, op: BinaryOp) -> Option<(Value, Value)> {
@@ -63,6 +66,7 @@ impl Folder<'_> {
             (Op::Select, &[condition, a, b]) => self.select(ty, condition, a, b),
             (Op::PtrAdd, &[pointer, offset]) => self.pointer_add(pointer, offset),
             (&Op::ToSpace(space), &[a]) => operand_of(function, a, &Op::FromSpace(space)),
+            (&Op::FromSpace(space), &[a]) => self.pointer_behind(space, a, MAX_OFFSET_DEPTH),
             _ => None,
         }
     }
@@ -148,8 +152,8 @@ impl Folder<'_> {
             // Only a power of two has an exact reciprocal, and the range keeps it from being subnormal.
             let has_reciprocal = number.to_bits() << 12 == 0 && (1e-30..1e30).contains(&number.abs());
             match op {
-                FAdd if bits == sign => return Some(a),
-                FMul | FDiv if number == 1.0 => return Some(a),
+                FAdd | FAddRn if bits == sign => return Some(a),
+                FMul | FMulRn | FDiv if number == 1.0 => return Some(a),
                 FSub => return Some(self.binary_constant(FAdd, a, bits ^ sign)),
                 FDiv if has_reciprocal => {
                     return Some(self.binary_constant(FMul, a, scalar::from_float(ty, 1.0 / number)));
@@ -318,6 +322,28 @@ impl Folder<'_> {
             (ty, Some(bits @ (0 | 1))) if ty.is_int() => Some(self.truth(bits == 1)),
             _ => operand_of(self.function, value, &Op::Cast(CastOp::ZExt))
                 .filter(|&x| self.function.type_of(x) == Type::I1),
+        }
+    }
+
+    /// The generic address for `offset`, if that was made from the address of a variable or slot in `space`.
+    fn pointer_behind(&mut self, space: Space, offset: Value, depth: u32) -> Option<Value> {
+        let inst = &self.function.values[offset];
+        match (&inst.op, &inst.args[..]) {
+            (&Op::ToSpace(from), &[pointer]) if from == space => {
+                let step = |&at: &Value| operand_of(self.function, at, &Op::PtrAdd);
+                let base = std::iter::successors(Some(pointer), step).take(MAX_OFFSET_DEPTH as usize).last()?;
+                let is_home = match &self.function.values[base].op {
+                    Op::GlobalAddress(global) => global.space == space,
+                    Op::SlotAddress(_) => space == Space::Local,
+                    other => *other == Op::FromSpace(space),
+                };
+                is_home.then_some(pointer)
+            }
+            (Op::Binary { op: BinaryOp::Add, .. }, &[base, bytes]) => {
+                let base = self.pointer_behind(space, base, depth.checked_sub(1)?)?;
+                Some(self.make(Op::PtrAdd, Type::Ptr, &[base, bytes]))
+            }
+            _ => None,
         }
     }
 

@@ -149,7 +149,8 @@ fn operation(word: &str, line: &mut Line) -> Option<Op> {
     let access = || {
         let (ty, align) = (parts.find(Type::from_name)?, parts.number("align")?);
         let lanes = parts.number("x").unwrap_or(1) as u8;
-        Some(Access { ty, lanes, align, volatile, hint: parts.find(CacheHint::from_name), signed, space })
+        let (hint, untyped) = (parts.find(CacheHint::from_name), parts.has("untyped"));
+        Some(Access { ty, lanes, align, volatile, hint, signed, untyped, space })
     };
     let bulk = || Some(Bulk { size: parts.number("size")?, align: parts.number("align")?, volatile });
     let variable = || parts.number("var").map(|index| Variable::new(index as usize));

@@ -36,7 +36,7 @@ pub(crate) fn mnemonic(inst: &Inst) -> String {
         Op::IsSpace(space) => format!("isspace.{}", space.name()),
         Op::SpecialRegister(name) => format!("sreg.{name}"),
         Op::Load(access) | Op::Store(access) => format!(
-            "{}{}{}.{}.align{}{}{}{}",
+            "{}{}{}.{}.align{}{}{}{}{}",
             if matches!(inst.op, Op::Load(_)) { "load" } else { "store" },
             suffix(access.space.map(|space| space.name())),
             flag(access.lanes > 1, &format!(".x{}", access.lanes)),
@@ -45,6 +45,7 @@ pub(crate) fn mnemonic(inst: &Inst) -> String {
             flag(access.volatile, ".volatile"),
             suffix(access.hint.map(|hint| hint.name())),
             flag(access.signed, ".signed"),
+            flag(access.untyped, ".untyped"),
         ),
         Op::Copy(bulk) | Op::Zero(bulk) => {
             let name = if matches!(inst.op, Op::Copy(_)) { "copy" } else { "zero" };
