@@ -43,8 +43,9 @@ pub fn runs() -> Result<Vec<Run>> {
         let Some(stem) = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".cu")) else { continue };
         let source = fs::read_to_string(&file)?;
         let settings = |key: &'static str| source.lines().filter_map(move |line| line.strip_prefix(key));
-        let shape = settings("// launch: ").next().unwrap_or("2 1 1, 64 1 1").replace(',', "");
+        let shape = settings("// launch: ").next().unwrap_or_default().replace(',', "");
         let launch = match shape.split_whitespace().map(str::parse).collect::<Result<Vec<u32>, _>>()?[..] {
+            [] => usual_launch(),
             [a, b, c, x, y, z] => Launch::new([a, b, c], [x, y, z]).with_shared(DYNAMIC_SHARED_BYTES),
             _ => bail!("{stem}: a launch is six numbers"),
         };
@@ -78,38 +79,44 @@ impl Run {
     }
 
     pub fn transcript(&self, ptx: &str) -> Result<String> {
-        let module = load(ptx)?;
-        let mut transcript = interface::describe(&module);
-        let mut names: Vec<&str> = module.kernels().map(|kernel| kernel.name.as_str()).collect();
-        ensure!(!names.is_empty(), "the module has no kernels");
-        names.sort();
-        for name in names.into_iter().filter(|name| name.starts_with("case_")) {
-            let results = self.run_case(&module, name).unwrap_or_else(|error| format!("FAILED: {error:#}\n"));
-            write!(transcript, "\n{name}\n{results}")?;
-        }
-        Ok(transcript)
+        transcript(&load(ptx)?, self.launch)
     }
+}
 
-    fn run_case(&self, module: &Module, name: &str) -> Result<String> {
-        let threads = self.launch.grid.iter().chain(&self.launch.block).product::<u32>() as usize;
-        let mut device = Device::new(module);
-        device.set_step_limit(20_000_000);
-        let input = device.allocate(&inputs(threads));
-        let output = device.allocate(&vec![0; threads * WORDS_PER_THREAD * 8]);
-        device.launch(name, self.launch, &[input.argument(), output.argument()])?;
+pub(crate) fn usual_launch() -> Launch {
+    Launch::linear(2, 64).with_shared(DYNAMIC_SHARED_BYTES)
+}
 
-        let words: Vec<i64> =
-            device.read(output).as_chunks().0.iter().map(|&bytes| i64::from_le_bytes(bytes)).collect();
-        let mut lines = BTreeMap::<i64, Vec<(usize, i64)>>::new();
-        for (thread, words) in words.chunks(WORDS_PER_THREAD).enumerate() {
-            let records = words[1..].as_chunks().0.get(..words[0] as usize).context("a thread recorded too much")?;
-            records.iter().for_each(|&[line, value]| lines.entry(line).or_default().push((thread, value)));
-        }
-        ensure!(!lines.is_empty() || !device.printed().is_empty(), "the case recorded nothing");
-        let mut results: String = lines.iter().map(|(&line, values)| summary(line, values)).collect();
-        results.extend(device.printed().lines().map(|line| format!("  printed {line:?}\n")));
-        Ok(results)
+pub(crate) fn transcript(module: &Module, launch: Launch) -> Result<String> {
+    let mut transcript = interface::describe(module);
+    let mut names: Vec<&str> = module.kernels().map(|kernel| kernel.name.as_str()).collect();
+    ensure!(!names.is_empty(), "the module has no kernels");
+    names.sort();
+    for name in names.into_iter().filter(|name| name.starts_with("case_")) {
+        let results = run_case(module, name, launch).unwrap_or_else(|error| format!("FAILED: {error:#}\n"));
+        write!(transcript, "\n{name}\n{results}")?;
     }
+    Ok(transcript)
+}
+
+fn run_case(module: &Module, name: &str, launch: Launch) -> Result<String> {
+    let threads = launch.grid.iter().chain(&launch.block).product::<u32>() as usize;
+    let mut device = Device::new(module);
+    device.set_step_limit(20_000_000);
+    let input = device.allocate(&inputs(threads));
+    let output = device.allocate(&vec![0; threads * WORDS_PER_THREAD * 8]);
+    device.launch(name, launch, &[input.argument(), output.argument()])?;
+
+    let words: Vec<i64> = device.read(output).as_chunks().0.iter().map(|&bytes| i64::from_le_bytes(bytes)).collect();
+    let mut lines = BTreeMap::<i64, Vec<(usize, i64)>>::new();
+    for (thread, words) in words.chunks(WORDS_PER_THREAD).enumerate() {
+        let records = words[1..].as_chunks().0.get(..words[0] as usize).context("a thread recorded too much")?;
+        records.iter().for_each(|&[line, value]| lines.entry(line).or_default().push((thread, value)));
+    }
+    ensure!(!lines.is_empty() || !device.printed().is_empty(), "the case recorded nothing");
+    let mut results: String = lines.iter().map(|(&line, values)| summary(line, values)).collect();
+    results.extend(device.printed().lines().map(|line| format!("  printed {line:?}\n")));
+    Ok(results)
 }
 
 /// For each thread, eight small numbers other than zero, and then eight whole words.

@@ -12,6 +12,7 @@ pub mod math;
 pub mod runner;
 pub mod toolkit;
 pub mod values;
+pub mod zig;
 
 use std::path::Path;
 

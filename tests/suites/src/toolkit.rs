@@ -1,4 +1,4 @@
-//! NVIDIA's tools and other projects' kernels, at pinned versions, installed on first use into a cache outside the checkout.
+//! NVIDIA's tools, zig and other projects' kernels, at pinned versions, installed on first use into a cache outside the checkout.
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -20,6 +20,7 @@ const NVCC_PACKAGES: &[&str] = &[
 ];
 const NEWEST_PTXAS_PACKAGES: &[&str] = &["nvidia-cuda-nvcc==13.5.37"];
 const NVDISASM_PACKAGES: &[&str] = &["nvidia-cuda-nvdisasm==13.5.76"];
+const ZIG_PACKAGES: &[&str] = &["ziglang==0.17.1"];
 const CANDLE_VERSION: &str = "0.11.1";
 const SPPARK_VERSION: &str = "0.1.16";
 
@@ -43,8 +44,13 @@ fn digest(value: impl Hash) -> String {
     format!("{:016x}", hasher.finish())
 }
 
-/// The toolkit folder of these PyPI packages. It appears whole or not at all.
+/// The toolkit folder of these PyPI packages of NVIDIA's.
 fn install(packages: &[&str]) -> Result<PathBuf> {
+    Ok(pip_install(packages)?.join("nvidia/cu13"))
+}
+
+/// A folder that holds these PyPI packages. It appears whole or not at all.
+fn pip_install(packages: &[&str]) -> Result<PathBuf> {
     let folder = cache()?.join(packages.join("+").replace("nvidia-", "").replace("==", "-"));
     if !folder.exists() {
         eprintln!("installing {}", packages.join(" "));
@@ -54,7 +60,7 @@ fn install(packages: &[&str]) -> Result<PathBuf> {
         // Another run may have finished first.
         fs::rename(staging.path(), &folder).or_else(|error| if folder.exists() { Ok(()) } else { Err(error) })?;
     }
-    Ok(folder.join("nvidia/cu13"))
+    Ok(folder)
 }
 
 fn tool(name: &str) -> Result<PathBuf> {
@@ -110,6 +116,37 @@ pub fn nvcc(file: &Path, options: &[&str]) -> Result<String> {
 pub fn checked_nvcc(file: &Path, options: &[&str]) -> Result<String> {
     let ptx = nvcc(file, options)?;
     ensure_clean_ptx(&ptx).context("in nvcc's PTX").map(|()| ptx)
+}
+
+/// The folder that holds the `zig` program.
+pub fn zig_folder() -> Result<PathBuf> {
+    static FOLDER: Shared<PathBuf> = Shared::new();
+    Ok(FOLDER.get(|| pip_install(ZIG_PACKAGES).context("cannot install zig"))?.join("ziglang"))
+}
+
+/// zig's PTX for sm_80, were `source` the text of `file`. It is cached under that and the files in `support` beside it.
+pub fn zig(file: &Path, source: &str) -> Result<String> {
+    let name = PathBuf::from(file.file_name().context("a file has a name")?);
+    let mut files = vec![(name.clone(), source.to_owned())];
+    for entry in fs::read_dir(file.with_file_name("support"))? {
+        let entry = entry?;
+        files.push((Path::new("support").join(entry.file_name()), fs::read_to_string(entry.path())?));
+    }
+    files.sort();
+    let folder = cache()?.join("zig-output");
+    let cached = folder.join(digest((ZIG_PACKAGES, &files)) + ".ptx");
+    if !cached.exists() {
+        fs::create_dir_all(&folder)?;
+        let copy = tempfile::tempdir_in(&folder)?;
+        fs::create_dir(copy.path().join("support"))?;
+        files.iter().try_for_each(|(path, text)| fs::write(copy.path().join(path), text))?;
+        let mut zig = Command::new(zig_folder()?.join("zig"));
+        zig.args(["build-obj", "-target", "nvptx64-cuda", "-mcpu", "sm_80", "-O", "ReleaseFast", "-fno-emit-bin"]);
+        zig.arg("-femit-asm=module.ptx").arg(name).env("ZIG_GLOBAL_CACHE_DIR", folder.join("cache"));
+        output_of(zig.current_dir(&copy)).context("zig refuses the file")?;
+        fs::rename(copy.path().join("module.ptx"), &cached)?;
+    }
+    Ok(fs::read_to_string(cached)?)
 }
 
 /// As [`assemble`], and fails if `ptxlens check` has anything to say about the module.

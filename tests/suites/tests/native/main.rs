@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use ptxlens_suites::compiler::ptxlens;
 use ptxlens_suites::runner::{Suite, same_text};
-use ptxlens_suites::{examples, language, math};
+use ptxlens_suites::{examples, language, math, zig};
 
 fn main() -> Result<ExitCode> {
     let mut suite = Suite::default();
@@ -19,6 +19,10 @@ fn main() -> Result<ExitCode> {
             same_text(("nvcc, as recorded", &run.expected()?), ("ptxlens", &transcript))
         });
     }
+    for program in zig::programs()? {
+        suite.add(format!("zig::{}", program.name), move || program.compare("ptxlens", &ptxlens(&program.file, &[])?));
+    }
+    zig::math::add_cases(&mut suite, ptxlens);
     math::add_cases(&mut suite, "math", ptxlens);
     Ok(suite.run())
 }
