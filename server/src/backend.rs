@@ -7,10 +7,10 @@ use ptxlens_analysis::{Build, Compiler, Report, Severity, editor};
 
 use crate::Failure;
 use crate::settings::{Backend, Configuration};
-use crate::vendor::{Leash, Tool, nvcc};
+use crate::vendor::{Leash, Vendor};
 
 pub const NATIVE: &str = concat!("ptxlens ", env!("CARGO_PKG_VERSION"));
-const NVCC_TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
+const VENDOR_TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
 
 pub struct Module {
     pub text: String,
@@ -51,14 +51,15 @@ pub fn build(
     if configuration.backend != Backend::Auto || function.is_some() || !is_only_unsupported {
         return Ok(native);
     }
+    let tool = Vendor::of(source)?.name();
     Ok(match build_with_vendor(source, configuration) {
         Ok(vendor) => {
-            let name = vendor.module.as_ref().map_or("nvcc", |module| &module.compiler);
+            let name = vendor.module.as_ref().map_or(tool, |module| &module.compiler);
             let remark =
                 format!("the native compiler does not support all of {}, so {name} was used", source.display());
             Outcome { remark: Some(remark), diagnostics: native.diagnostics, ..vendor }
         }
-        Err(reason) => Outcome { remark: Some(format!("nvcc could not stand in: {reason}")), ..native },
+        Err(reason) => Outcome { remark: Some(format!("{tool} could not stand in: {reason}")), ..native },
     })
 }
 
@@ -70,8 +71,9 @@ pub fn is_only_unsupported(build: &Build) -> bool {
 
 fn build_with_vendor(source: &Path, configuration: &Configuration) -> Result<Outcome, Failure> {
     editor::read_text(source).map_err(|reason| format!("cannot read {}: {reason}", source.display()))?;
-    let leash = Leash { time_limit: NVCC_TIME_LIMIT, cancellation: None };
-    let run = nvcc::compile(&Tool::Nvcc.find()?, source, &configuration.options, &leash)?;
+    let leash = Leash { time_limit: VENDOR_TIME_LIMIT, cancellation: None };
+    let vendor = Vendor::of(source)?;
+    let run = vendor.compile(&vendor.tool.find()?, source, &configuration.options, &leash)?;
     let module = run.ptx.map(|text| Module { text, compiler: run.compiler });
     Ok(Outcome { module, vendor_messages: run.messages, ..Outcome::default() })
 }

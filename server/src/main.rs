@@ -2,6 +2,7 @@
 
 mod backend;
 mod cli;
+mod language;
 mod lsp;
 mod output;
 mod settings;

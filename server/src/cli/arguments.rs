@@ -10,7 +10,7 @@ use ptxlens_analysis::{Arch, Code, MacroFlag, PtxVersion, parse_arch, parse_vers
 use crate::Failure;
 use crate::settings::{Backend, Host, Settings, parse_standard};
 
-/// Compiles CUDA C++ to PTX with no CUDA toolkit, and shows it in your editor
+/// Compiles CUDA C++, Zig and LLVM IR to PTX with no CUDA toolkit, and shows it in your editor
 #[derive(Parser)]
 #[command(name = "ptxlens", version)]
 struct Arguments {
@@ -58,7 +58,7 @@ pub struct Build {
 
 #[derive(Args)]
 pub struct Check {
-    /// Files, or folders to search for .cu and .cuh files
+    /// Files, or folders to search for .cu, .cuh, .zig, .ll and .ptx files
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     #[arg(long, default_value = "human")]

@@ -4,8 +4,10 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use ptxlens_analysis::editor::read_text;
 use ptxlens_analysis::{Arch, Compiler, Report, Severity};
 
+use crate::language::{Language, OUTPUT_FOLDERS, has_ending};
 use crate::settings::{Settings, identity};
 use crate::{Failure, new_compiler};
 
@@ -46,20 +48,29 @@ impl<'a> Survey<'a> {
         Ok(survey)
     }
 
-    /// Leaves out hidden files, those that git ignores, and `.h` and `.hpp` files, most of which are for the host.
+    /// Leaves out hidden files, those that git ignores or a build writes, those for another processor, and `.h` and
+    /// `.hpp` files, most of which are for the host.
     fn search(&mut self, folder: &Path) -> Result<(), Failure> {
-        let count_before = self.files.len() + self.headers.len();
-        for entry in ignore::WalkBuilder::new(folder).sort_by_file_name(Ord::cmp).build() {
+        let mut is_empty = true;
+        let mut walk = ignore::WalkBuilder::new(folder);
+        walk.filter_entry(|entry| !OUTPUT_FOLDERS.iter().any(|&name| entry.file_name() == name));
+        for entry in walk.sort_by_file_name(Ord::cmp).build() {
             let found = entry?.into_path();
-            let has_ending = |wanted| found.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(wanted));
-            if (has_ending("cu") || has_ending("ptx")) && found.is_file() {
-                self.files.push(found);
-            } else if has_ending("cuh") && found.is_file() {
+            let language = Language::of(&found);
+            if language.is_source(&found) && found.is_file() {
+                is_empty = false;
+                if !read_text(&found).is_ok_and(|text| (language.is_foreign)(&text)) {
+                    self.files.push(found);
+                }
+            } else if has_ending(&found, &["cuh"]) && found.is_file() {
+                is_empty = false;
                 self.headers.push(found);
             }
         }
-        if self.files.len() + self.headers.len() == count_before {
-            return Err(format!("there is no .cu file in {}, and no .cuh or .ptx file", folder.display()).into());
+        if is_empty {
+            return Err(
+                format!("there is no .cu file in {}, and no .cuh, .zig, .ll or .ptx file", folder.display()).into()
+            );
         }
         Ok(())
     }

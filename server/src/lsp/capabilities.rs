@@ -32,7 +32,7 @@ pub(super) fn capabilities(client: &Abilities) -> ServerCapabilities {
         hover_provider: Some(true.into()),
         inlay_hint_provider: Some(OneOf::Left(true)),
         completion_provider: Some(CompletionOptions {
-            trigger_characters: Some(vec![".".into(), "%".into(), ">".into(), ":".into()]),
+            trigger_characters: Some([".", "%", ">", ":", "@"].map(String::from).into()),
             ..Default::default()
         }),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),

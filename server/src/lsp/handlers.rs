@@ -183,7 +183,11 @@ impl LanguageServer for Handlers {
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position.clone();
         let complete = move |query: &Query, subject: &Subject| {
-            let instructions = assembly::complete(query, subject, query.offset(&subject.path, position))?;
+            let mut instructions = assembly::complete(query, subject, query.offset(&subject.path, position))?;
+            // In PTX it starts a guard, not an instruction.
+            if params.context.as_ref().is_some_and(|context| context.trigger_character.as_deref() == Some("@")) {
+                instructions.iter_mut().for_each(Vec::clear);
+            }
             Ok(instructions.map(Into::into).or_else(|| names::completions(query, subject, &params).map(Into::into)))
         };
         self.worker.ask_about(text_document.uri, Urgent, complete).await
@@ -201,7 +205,7 @@ impl LanguageServer for Handlers {
     async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
         self.worker
             .ask_about(params.text_document.uri, Urgent, move |query, subject| {
-                Ok(Some(names::semantic_tokens(query, subject, None).into()))
+                Ok(names::semantic_tokens(query, subject, None).map(Into::into))
             })
             .await
     }
@@ -212,7 +216,7 @@ impl LanguageServer for Handlers {
     ) -> Result<Option<SemanticTokensRangeResult>> {
         self.worker
             .ask_about(params.text_document.uri, Urgent, move |query, subject| {
-                Ok(Some(names::semantic_tokens(query, subject, Some(params.range)).into()))
+                Ok(names::semantic_tokens(query, subject, Some(params.range)).map(Into::into))
             })
             .await
     }

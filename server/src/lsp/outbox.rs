@@ -9,7 +9,7 @@ use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::*;
 
 use super::abilities::Abilities;
-use super::workspace::WATCHED_FILES;
+use super::workspace::watched_files;
 
 /// Work that ends sooner is not worth a flash in the status bar.
 const PROGRESS_DELAY: Duration = Duration::from_millis(300);
@@ -109,7 +109,7 @@ impl Postman {
 }
 
 async fn watch_files(client: Client) {
-    let watchers: Vec<Value> = WATCHED_FILES.iter().map(|pattern| json!({"globPattern": pattern})).collect();
+    let watchers: Vec<Value> = watched_files().iter().map(|pattern| json!({"globPattern": pattern})).collect();
     let (id, method) = ("ptxlens-files".into(), "workspace/didChangeWatchedFiles".into());
     let register_options = Some(json!({"watchers": watchers}));
     _ = client.register_capability(vec![Registration { id, method, register_options }]).await;

@@ -2,14 +2,15 @@
 
 use serde_json::Value;
 
+use crate::language::LANGUAGES;
 use crate::settings::Settings;
 
 #[derive(Clone, Debug)]
 pub(super) struct Preferences {
     /// Its paths are still relative.
     pub settings: Settings,
-    /// clangd runs too, so what it offers is left to it.
-    pub clangd: bool,
+    /// The languages' usual servers that run too.
+    pub other_servers: Vec<&'static str>,
     pub vendor_tools: bool,
     pub inlay_hints: bool,
     pub code_lens: bool,
@@ -17,7 +18,13 @@ pub(super) struct Preferences {
 
 impl Default for Preferences {
     fn default() -> Self {
-        Self { settings: Settings::default(), clangd: false, vendor_tools: true, inlay_hints: true, code_lens: true }
+        Self {
+            settings: Settings::default(),
+            other_servers: Vec::new(),
+            vendor_tools: true,
+            inlay_hints: true,
+            code_lens: true,
+        }
     }
 }
 
@@ -30,19 +37,21 @@ impl Preferences {
         };
         keys.retain(|_, value| !value.is_null());
         let mut fault = None;
+        let usual = LANGUAGES.iter().filter_map(|language| language.usual_server);
+        let mut servers: Vec<_> = usual.map(|name| (name, false)).collect();
         let switches = [
-            ("clangd", &mut read.clangd),
             ("vendor-tools", &mut read.vendor_tools),
             ("inlay-hints", &mut read.inlay_hints),
             ("code-lens", &mut read.code_lens),
         ];
-        for (key, switch) in switches {
+        for (key, switch) in servers.iter_mut().map(|(name, runs)| (*name, runs)).chain(switches) {
             match keys.remove(key) {
                 Some(Value::Bool(value)) => *switch = value,
                 Some(other) => (*switch, fault) = (false, Some(format!("`{key}` is true or false, not {other}"))),
                 None => {}
             }
         }
+        read.other_servers = servers.into_iter().filter_map(|(name, runs)| runs.then_some(name)).collect();
         match serde_json::from_value(keys.into()) {
             Ok(settings) => read.settings = settings,
             Err(error) => fault = Some(error.to_string()),

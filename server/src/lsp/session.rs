@@ -18,7 +18,8 @@ use super::preferences::Preferences;
 use super::query::Query;
 use super::state::{Document, State};
 use super::worker::{self, Mailbox, Outcome};
-use super::workspace::{Workspace, included_names};
+use super::workspace::Workspace;
+use crate::language::Language;
 use crate::new_compiler;
 use crate::settings::Settings;
 
@@ -183,7 +184,7 @@ impl Session {
         if self.compiler.text(path) != before {
             self.state.jobs.stop(|inputs| inputs.iter().any(|input| input == path));
         }
-        let names = text.map(included_names);
+        let names = text.map(Language::of(path).named_files);
         let known = match names.clone() {
             Some(names) => self.includes.insert(path.into(), names),
             None => self.includes.remove(path),

@@ -11,15 +11,12 @@ use super::markdown::inline_code;
 use super::query::Query;
 use super::workspace::Subject;
 use crate::Failure;
+use crate::language::Language;
 
 const MAX_REASONS: usize = 6;
 
-fn is_in_name(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
-
 pub(super) fn inlay_hints(query: &Query, subject: &Subject, range: Range) -> Result<Option<Vec<InlayHint>>, Failure> {
-    if !query.state.preferences.inlay_hints {
+    if !query.state.preferences.inlay_hints || query.is_for_host(subject) {
         return Ok(Some(Vec::new()));
     }
     let [start, end] = [range.start, range.end].map(|position| query.offset(&subject.path, position));
@@ -44,6 +41,7 @@ pub(super) fn inlay_hints(query: &Query, subject: &Subject, range: Range) -> Res
 
 pub(super) fn hover(query: &Query, subject: &Subject, offset: u32) -> Result<Option<Section>, Failure> {
     let text = query.compiler.text(&subject.path).unwrap_or_default();
+    let is_in_name = |c| subject.language().is_in_name(c);
     let Some((before, after)) = text.split_at_checked(offset as usize) else { return Ok(None) };
     let (start, end) =
         (before.trim_end_matches(is_in_name).len(), text.len() - after.trim_start_matches(is_in_name).len());
@@ -67,6 +65,7 @@ pub(super) fn hover(query: &Query, subject: &Subject, offset: u32) -> Result<Opt
 
 fn name_at(query: &Query, span: &Span) -> Option<String> {
     let text = query.compiler.text(&span.path)?;
+    let is_in_name = |c| Language::of(&span.path).is_in_name(c);
     text.get(span.start as usize..span.end as usize).filter(|name| name.chars().all(is_in_name)).map(String::from)
 }
 
@@ -117,7 +116,11 @@ fn reason(query: &Query, origin: &PointerOrigin, other_roots: usize, pointer: &S
         }
     });
     let parameter = |name: &str| {
-        if name.starts_with(is_in_name) { format!("the parameter {}", inline_code(name)) } else { "a parameter".into() }
+        if name.starts_with(|c| Language::of(&pointer.path).is_in_name(c)) {
+            format!("the parameter {}", inline_code(name))
+        } else {
+            "a parameter".into()
+        }
     };
     match origin.cause {
         Cause::Variable(_) => {

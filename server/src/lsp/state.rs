@@ -15,6 +15,7 @@ use super::outbox::Outbox;
 use super::preferences::Preferences;
 use super::workspace::Workspace;
 use crate::Failure;
+use crate::language::Language;
 use crate::settings::{Configuration, Settings, Source};
 
 #[derive(Clone)]
@@ -64,7 +65,7 @@ impl State {
         if name.len() > 200 {
             name = format!("{:016x}", super::jobs::key_of(&name));
         }
-        self.workspace.first_folder().join(format!("{name}.{}", if language == "ptx" { "ptx" } else { "cu" }))
+        self.workspace.first_folder().join(format!("{name}.{}", Language::named(language).sources[0]))
     }
 
     pub fn version_of(&self, uri: &Uri) -> Option<i32> {
@@ -81,6 +82,11 @@ impl State {
             Some(untitled) => untitled.uri.as_str().into(),
             None => path.file_name().unwrap_or_default().display().to_string(),
         }
+    }
+
+    /// Whether the language's usual server runs too, so that what it offers for this file is left to it.
+    pub fn shares(&self, path: &Path) -> bool {
+        Language::of(path).usual_server.is_some_and(|name| self.preferences.other_servers.contains(&name))
     }
 
     pub fn configure(&self, path: &Path) -> Result<Configuration, Failure> {

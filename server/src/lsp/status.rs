@@ -26,6 +26,7 @@ pub(super) fn status(query: &Query, params: &Params) -> Result<Value, Failure> {
         "target": configuration.options.arch.to_string(),
         "targetSource": configuration.arch_source,
         "backend": configuration.backend,
+        "isForHost": subject.as_ref().is_some_and(|subject| query.is_for_host(subject)),
         "unit": subject.and_then(|subject| query.state.uri_of(&subject.unit.path)),
         "targets": targets().map(|target| target.0.to_string()).collect::<Vec<_>>(),
         "tools": Map::from_iter(Tool::ALL.map(tool)),

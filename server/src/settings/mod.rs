@@ -15,6 +15,7 @@ use ptxlens_analysis::{
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::Failure;
+use crate::language::{Joining, Language};
 
 pub use compile_commands::FILE_NAME as COMMANDS_FILE;
 
@@ -23,12 +24,12 @@ pub const PROJECT_FILE: &str = "ptxlens.toml";
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Backend {
-    /// The native compiler, or nvcc for code that it does not support
+    /// The native compiler, or nvcc, zig or llc for code that it does not support
     #[default]
     Auto,
     /// Only the native compiler
     Native,
-    /// Only nvcc
+    /// Only nvcc, zig or llc
     Vendor,
 }
 
@@ -167,7 +168,10 @@ impl Settings {
         let layers = [&[(Source::ProjectFile, &project)], layers].concat();
         let mut warnings = Vec::new();
         let database = layers.iter().rev().find_map(|(_, layer)| layer.compile_commands.as_deref());
-        let command = compile_commands::flags_of(&source, database, &mut warnings)?;
+        let command = match Language::of(&source).joining {
+            Joining::Included => compile_commands::flags_of(&source, database, &mut warnings)?,
+            Joining::Alone | Joining::Imported { .. } => None,
+        };
         let has_include_dirs = command.is_some() || !project.include.is_empty();
         let has_constexpr_rule = command.is_some() || layers.iter().any(|(_, layer)| layer.relaxed_constexpr.is_some());
         let command = command.unwrap_or_default();

@@ -54,7 +54,7 @@ fn schema() -> Value {
             "rdc": switch(false, "Emit visible device functions, and allow undefined ones."),
             "lineinfo": switch(false, "Write .file and .loc directives."),
             "backend": {
-                "description": "Which compiler makes the PTX. `auto` is the native one, and nvcc for what that does not cover.",
+                "description": "Which compiler makes the PTX. `auto` is the native one, and nvcc, zig or llc for what that does not cover.",
                 "enum": ["auto", "native", "vendor"],
                 "default": "auto",
             },

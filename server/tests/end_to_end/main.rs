@@ -9,3 +9,5 @@ mod levels;
 mod lsp;
 mod project;
 mod targets;
+#[cfg(unix)]
+mod vendors;

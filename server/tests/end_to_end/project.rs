@@ -68,12 +68,15 @@ impl Project {
         std::fs::read_to_string(self.path(name)).ok()
     }
 
-    /// `arguments` are split at spaces. The only nvcc that it can find is one in the project's `bin`.
+    /// `arguments` are split at spaces. The only tools that it can find are those in the project's `bin`.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ptxlens"));
         command.args(arguments.split_whitespace()).current_dir(self.path("")).env("PATH", self.path("bin"));
         for variable in ["CUDA_HOME", "CUDA_PATH", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX"] {
             command.env_remove(variable);
+        }
+        for tool in ["NVCC", "PTXAS", "NVDISASM", "ZIG", "LLC"] {
+            command.env_remove(format!("PTXLENS_{tool}"));
         }
         command.env("HOME", self.path("home")).env("NO_COLOR", "1");
         command

@@ -1,8 +1,9 @@
 //! The device functions of a unit, by where they are in the source, and the PTX of each alone.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use ptxlens_ir::{Linkage, RelocationTarget, Space, Symbol};
+use ptxlens_ir::{Linkage, RelocationTarget, Roots, Space, Symbol};
 use ptxlens_source::Unit;
 use rustc_hash::FxHashSet;
 
@@ -38,6 +39,21 @@ pub struct FunctionListing {
 }
 
 impl Snapshot {
+    fn roots(&self, unit: &Compilation) -> Arc<Roots> {
+        self.db
+            .request(&unit.path, &unit.options, |db, unit| language::of(db, unit).roots(db, unit))
+            .unwrap_or_default()
+    }
+
+    pub fn has_kernels(&self, unit: &Compilation) -> bool {
+        !self.roots(unit).kernels.is_empty()
+    }
+
+    /// Whether the front end finds anything in it to compile or to remark on.
+    pub fn has_device_code(&self, unit: &Compilation) -> bool {
+        *self.roots(unit) != Roots::default()
+    }
+
     /// The name at byte `offset` of `path`, and the functions that it defines or calls.
     pub fn functions_named_at(
         &self,

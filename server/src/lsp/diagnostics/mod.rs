@@ -11,6 +11,7 @@ use tower_lsp_server::ls_types::*;
 use super::query::Query;
 use super::workspace::Subject;
 use crate::Failure;
+use crate::language::Joining;
 
 pub(super) use actions::{SET_TARGET_COMMAND, actions, set_target};
 pub(super) use board::Board;
@@ -38,6 +39,10 @@ fn at_top(path: &Path, severity: DiagnosticSeverity, message: String) -> (PathBu
 
 pub(super) fn check(query: &Query, path: &Path) -> Result<Check, Failure> {
     let subject = query.subject_at(path)?;
+    if query.is_for_host(&subject) {
+        // An edit to any of these may give it a kernel.
+        return Ok(Check { found: Vec::new(), inputs: query.compiler.inputs(&subject.unit).unwrap_or_default() });
+    }
     let reports = match reports(query, &subject) {
         Err(analysis::Error::UnknownLanguage(_)) => return Ok(Check::default()),
         checked => checked?,
@@ -52,8 +57,8 @@ pub(super) fn check(query: &Query, path: &Path) -> Result<Check, Failure> {
 /// A source that lacks declarations may be a piece of another, which includes it as if it were a header.
 fn as_fragment(query: &Query, alone: &Subject, found: &[Report]) -> Option<(Subject, Vec<Report>)> {
     let undeclared = |all: &[Report]| all.iter().filter(|each| each.code == Code::TypeUndeclared).count();
-    let includers =
-        (alone.path == alone.unit.path && undeclared(found) > 0).then(|| query.likely_includers(&alone.path))?;
+    let can_be_piece = alone.path == alone.unit.path && alone.language().joining == Joining::Included;
+    let includers = (can_be_piece && undeclared(found) > 0).then(|| query.likely_includers(&alone.path))?;
     let within = query.subject_within(&alone.path, includers.first()?)?;
     reports(query, &within).ok().filter(|fewer| undeclared(fewer) < undeclared(found)).map(|fewer| (within, fewer))
 }

@@ -27,13 +27,22 @@ fn item_kind(kind: NameKind) -> CompletionItemKind {
 
 pub fn completions(query: &Query, subject: &Subject, params: &CompletionParams) -> Option<Vec<CompletionItem>> {
     let at = cursor(query, subject, params.text_document_position.position)?;
-    // Typing `>` or `:` asks for members only as the end of `->` or `::`.
+    let (language, text) = (subject.language(), query.compiler.text(at.path)?);
+    let before = text.get(..at.offset as usize)?;
+    // The characters that ask are those of all languages, and `>` and `:` count only as the end of `->` or `::`.
     if params.context.as_ref().is_some_and(|context| context.trigger_character.is_some()) {
-        let text = query.compiler.text(at.path)?;
-        let before = text.get(..at.offset as usize)?;
-        [".", "->", "::"].iter().any(|access| before.ends_with(access)).then_some(())?;
+        language.completion_prefixes.iter().any(|prefix| before.ends_with(prefix)).then_some(())?;
     }
+    // An editor's idea of a word may leave out the `%` or `@` that a name starts with, and end at a `.` inside it.
+    let typed = &before[before.trim_end_matches(|c| language.is_in_name(c)).len()..];
+    let is_mark = |c| language.name_characters.contains(c);
+    let edit = |name: &str| {
+        let replaced = if name.starts_with(is_mark) { typed } else { typed.trim_start_matches(is_mark) };
+        let [start, end] = [at.offset - replaced.len() as u32, at.offset].map(|offset| query.position(at.path, offset));
+        TextEdit::new(Range::new(start, end), name.into()).into()
+    };
     let items = query.compiler.name_completions(at).into_iter().map(|completion| CompletionItem {
+        text_edit: typed.contains(is_mark).then(|| edit(&completion.name)),
         kind: Some(item_kind(completion.kind)),
         detail: Some(completion.detail).filter(|detail| !detail.is_empty()),
         sort_text: Some(format!("{}{}", completion.distance, completion.name)),

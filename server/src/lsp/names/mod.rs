@@ -19,10 +19,10 @@ pub(super) use places::{Goal, go_to, highlights, references};
 pub(super) use rename::{prepare_rename, rename};
 pub(super) use tokens::semantic_tokens;
 
-/// `None` where the answer is left to clangd.
+/// `None` where the answer is left to the language's usual server.
 fn cursor<'a>(query: &Query, subject: &'a Subject, position: Position) -> Option<Cursor<'a>> {
     let at = Cursor { unit: &subject.unit, path: &subject.path, offset: query.offset(&subject.path, position) };
-    (!query.state.preferences.clangd).then_some(at)
+    (!query.state.shares(&subject.path)).then_some(at)
 }
 
 /// What this module and [`super::syntax`] answer.

@@ -7,10 +7,10 @@ use tower_lsp_server::ls_types::*;
 
 use super::cursor;
 use super::scope::Reach;
+use crate::language::is_ptx;
 use crate::lsp::query::Query;
 use crate::lsp::syntax::ptx_mentions;
 use crate::lsp::workspace::Subject;
-use crate::lsp::workspace::is_ptx;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {

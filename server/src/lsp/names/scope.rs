@@ -8,8 +8,8 @@ use ptxlens_analysis::Span;
 use ptxlens_analysis::editor::naming::{Entity, Obstacle};
 use ptxlens_analysis::editor::{Compilation, Cursor, NameSearch, SearchScope};
 
+use crate::language::{Joining, Language, included_names};
 use crate::lsp::query::Query;
-use crate::lsp::workspace::{included_names, is_ptx};
 
 /// The host compiler's files, which are not read.
 const HOST_ENDINGS: [&str; 4] = ["c", "cc", "cpp", "cxx"];
@@ -50,10 +50,10 @@ impl Query {
     fn scope_of(&self, name: &str, at: Cursor<'_>, wanted: Reach) -> SearchScope {
         let most = if wanted == Reach::Everywhere { usize::MAX } else { LIKELIEST_INCLUDERS };
         let mut paths = Vec::new();
-        for file in self.workspace_files(Some(at.path)).into_iter().filter(|file| !is_ptx(file)) {
+        for file in self.files_like(at.path) {
             if find_word(&self.peek(&file), name).is_some() {
                 let includers = self.likely_includers(&file);
-                let is_unit = file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("cu"));
+                let is_unit = Language::of(&file).is_source(&file);
                 paths.extend((is_unit || includers.is_empty()).then_some(file));
                 paths.extend(includers.iter().take(most).cloned());
             }
@@ -74,7 +74,7 @@ impl Query {
         }
         let configuration = self.state.configure(path).ok()?;
         let mut unit = Compilation { path: path.into(), options: configuration.options };
-        if configuration.has_include_dirs {
+        if configuration.has_include_dirs || Language::of(path).joining != Joining::Included {
             return Some(unit);
         }
         if let Some(model) = model.filter(|model| model.path.parent().is_some_and(|folder| path.starts_with(folder))) {
@@ -87,6 +87,7 @@ impl Query {
 
     /// Where a C or C++ file that can see the entity has its name.
     pub(super) fn host_mention(&self, views: &[Entity], near: &Path) -> Option<Span> {
+        (Language::of(near).joining == Joining::Included).then_some(())?;
         let name = &views.iter().find(|view| !view.is_local)?.name;
         let is_host =
             |path: &Path| path.extension().is_some_and(|ending| HOST_ENDINGS.iter().any(|host| ending == *host));
@@ -113,8 +114,7 @@ impl Query {
         let file_name = |path: &Path| path.file_name().map(OsStr::to_owned).map(PathBuf::from);
         let mut names: HashSet<_> =
             views.iter().flat_map(|view| &view.declarations).filter_map(|at| file_name(&at.path)).collect();
-        let mut others: Vec<_> =
-            self.workspace_files(Some(near)).into_iter().map(|path| (self.peek(&path), path)).collect();
+        let mut others: Vec<_> = self.files_like(near).into_iter().map(|path| (self.peek(&path), path)).collect();
         loop {
             let includers: Vec<_> = others.extract_if(.., |(text, _)| includes_any(text, &names)).collect();
             if includers.is_empty() {

@@ -39,8 +39,8 @@ struct Token {
     modifiers: Vec<&'static str>,
 }
 
-/// The modifier that only a CUDA compiler can give.
-fn cuda_modifier(name: &Classified) -> Option<&'static str> {
+/// The modifier that only a compiler for the GPU can give.
+fn device_modifier(name: &Classified) -> Option<&'static str> {
     match name.space {
         Some(Space::Shared) => Some("shared"),
         Some(Space::Constant) => Some("constant"),
@@ -69,7 +69,7 @@ fn of_name(name: &Classified) -> Token {
     let standard =
         [(name.is_declaration, "declaration"), (name.is_readonly, "readonly"), (name.is_builtin, "defaultLibrary")];
     let modifiers =
-        standard.into_iter().filter_map(|(holds, modifier)| holds.then_some(modifier)).chain(cuda_modifier(name));
+        standard.into_iter().filter_map(|(holds, modifier)| holds.then_some(modifier)).chain(device_modifier(name));
     Token { bytes: name.range.clone(), kind, modifiers: modifiers.collect() }
 }
 
@@ -90,12 +90,16 @@ fn inactive_lines(query: &Query, subject: &Subject) -> Vec<Token> {
     tokens
 }
 
-pub fn semantic_tokens(query: &Query, subject: &Subject, within: Option<Range>) -> SemanticTokens {
-    let (path, clangd) = (&subject.path, query.state.preferences.clangd);
+pub fn semantic_tokens(query: &Query, subject: &Subject, within: Option<Range>) -> Option<SemanticTokens> {
+    let (path, is_shared) = (&subject.path, query.state.shares(&subject.path));
+    // VS Code takes one server's tokens, even if they are none.
+    if is_shared && query.is_for_host(subject) {
+        return None;
+    }
     let names = query.compiler.classified_names(&subject.unit, path);
     let mut tokens: Vec<_> =
-        names.iter().filter(|name| !clangd || cuda_modifier(name).is_some()).map(of_name).collect();
-    if !clangd {
+        names.iter().filter(|name| !is_shared || device_modifier(name).is_some()).map(of_name).collect();
+    if !is_shared {
         tokens.extend(inactive_lines(query, subject));
     }
     if let Some(range) = within {
@@ -119,5 +123,5 @@ pub fn semantic_tokens(query: &Query, subject: &Subject, within: Option<Range>) 
             last = start;
         }
     }
-    SemanticTokens { result_id: None, data }
+    Some(SemanticTokens { result_id: None, data })
 }

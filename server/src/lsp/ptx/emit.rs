@@ -4,25 +4,26 @@ use serde_json::{Value, json};
 use tower_lsp_server::ls_types::{MessageType, Uri};
 
 use crate::Failure;
+use crate::language::Joining;
 use crate::lsp::convert;
 use crate::lsp::jobs::key_of;
 use crate::lsp::query::Query;
 use crate::lsp::workspace::Subject;
 use crate::output::{module_name, write_module};
-use crate::vendor::{Tool, nvcc};
 
 pub const EMIT_COMMAND: &str = "ptxlens.emitPtx";
 
 pub fn emit(query: &Query, uri: &Uri) -> Result<Value, Failure> {
     let path = convert::file_path(uri).ok_or("save the document first, so that its PTX has a place beside it")?;
     let (mut subject, within) = (query.subject_alone(&path)?, query.subject_at(&path)?.unit.path);
-    // A header that relies on its includer has no module but that file's.
+    // A header that relies on its includer, or a file that a kernel only imports, has no module but that other file's.
     if within != path
-        && query.first_error(&subject).is_some()
+        && (query.first_error(&subject).is_some() || subject.language().joining != Joining::Included)
         && query.state.uri_of(&within).as_ref().and_then(convert::file_path).is_some()
     {
         subject = query.subject_alone(&within)?;
     }
+    query.require_device_code(&subject)?;
     let (compiler, text) = match query.uses_vendor(&subject)? {
         true => vendor_module(query, &subject)?,
         false => {
@@ -38,17 +39,19 @@ pub fn emit(query: &Query, uri: &Uri) -> Result<Value, Failure> {
     Ok(json!({"path": destination.to_string_lossy()}))
 }
 
-/// Not the preview's, since nvcc's line information and the path that it reads from both leave marks in the module.
+/// Not the preview's, since the line information and the path that is read from both leave marks in the module.
 fn vendor_module(query: &Query, subject: &Subject) -> Result<(String, String), Failure> {
-    let (program, inputs, unit) = (query.tool(Tool::Nvcc)?, query.vendor_inputs(subject)?, subject.unit.clone());
+    let ((vendor, program), inputs, unit) =
+        (query.vendor(subject)?, query.vendor_inputs(subject)?, subject.unit.clone());
     if !inputs.are_saved {
         let name = query.state.name_of(&unit.path);
         return Err(format!(
-            "nvcc writes only what is saved, and {name} or a file that it includes has unsaved changes"
+            "{} writes only what is saved, and {name} or a file that it includes has unsaved changes",
+            vendor.name()
         )
         .into());
     }
-    let job = query.job(subject, Tool::Nvcc, key_of(&(&program, &unit, &inputs.files)))?;
-    let work = move |leash: &_| nvcc::compile(&program, &unit.path, &unit.options, leash)?.into_result();
+    let job = query.job(subject, vendor.tool, key_of(&(&program, &unit, &inputs.files)))?;
+    let work = move |leash: &_| vendor.compile(&program, &unit.path, &unit.options, leash)?.into_result();
     Ok(query.state.jobs.result(job, &query.state.outbox, work)?.as_ref().clone())
 }

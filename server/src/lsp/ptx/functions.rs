@@ -54,7 +54,7 @@ pub(super) fn native(query: &Query, subject: &Subject, functions: &[DeviceFuncti
     Ok(functions.iter().zip(query.compiler.listings(&subject.unit, functions)?).map(compiled).collect())
 }
 
-/// nvcc's functions that are `known` by name, or else are defined within `extent`. The second way finds those that the
+/// The vendor's functions that are `known` by name, or else are defined within `extent`. The second way finds those that the
 /// native compiler cannot name, and those whose names nvcc salts.
 pub(super) fn vendor_matches<'a>(
     query: &Query,
@@ -106,7 +106,7 @@ pub(super) fn vendor(query: &Query, module: &VendorModule, functions: &[&Functio
     functions.iter().map(compiled).collect()
 }
 
-/// Whether nvcc is worth asking about what the native compiler gave as `compiled`.
+/// Whether the vendor's compiler is worth asking about what the native compiler gave as `compiled`.
 pub(super) fn needs_vendor(query: &Query, subject: &Subject, compiled: &[Compiled]) -> Result<bool, Failure> {
     let is_lacking = |each: &Compiled| each.outcome.as_ref().is_err_and(|refusal| refusal.is_only_unsupported);
     let is_chosen = subject.backend == crate::settings::Backend::Vendor;

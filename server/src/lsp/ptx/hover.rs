@@ -13,6 +13,7 @@ use crate::lsp::jobs::Pending;
 use crate::lsp::markdown::{block, inline_code};
 use crate::lsp::query::Query;
 use crate::lsp::workspace::Subject;
+use crate::vendor::Vendor;
 
 const MAX_FUNCTIONS: usize = 4;
 const MAX_NAMES: usize = 12;
@@ -21,6 +22,9 @@ const MAX_LINES: usize = 400;
 const MAX_OTHER_UNITS: usize = 3;
 
 pub fn hover(query: &Query, subject: &Subject, offset: u32) -> Result<Option<Section>, Failure> {
+    if query.is_for_host(subject) {
+        return Ok(None);
+    }
     let Some((span, found)) = query.compiler.functions_named_at(&subject.unit, &subject.path, offset)? else {
         return Ok(None);
     };
@@ -33,8 +37,10 @@ pub fn hover(query: &Query, subject: &Subject, offset: u32) -> Result<Option<Sec
     if functions::needs_vendor(query, subject, &compiled)? {
         match query.vendor_module(subject) {
             Err(failure) if failure.is::<Pending>() => return Err(failure),
-            Err(failure) => remarks
-                .push(format!("There is no PTX from nvcc:\n\n{}", block("text", first_lines(&failure.to_string(), 8)))),
+            Err(failure) => {
+                let (tool, why) = (Vendor::of(&subject.unit.path)?.name(), failure.to_string());
+                remarks.push(format!("There is no PTX from {tool}:\n\n{}", block("text", first_lines(&why, 8))));
+            }
             Ok(module) => {
                 let around = query
                     .compiler

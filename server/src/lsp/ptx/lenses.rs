@@ -13,10 +13,10 @@ use super::summary::SEPARATOR;
 use crate::lsp::jobs::key_of;
 use crate::lsp::query::Query;
 use crate::lsp::workspace::Subject;
-use crate::vendor::Tool;
-use crate::vendor::listing::{Function, Listing};
+use crate::vendor::listing::Listing;
 use crate::vendor::occupancy::occupancy;
 use crate::vendor::ptxas::{Assembly, Usage};
+use crate::vendor::{Tool, Vendor};
 use crate::{Failure, lock};
 
 /// Our plug-ins have it.
@@ -27,14 +27,14 @@ const MAX_USAGES_KEPT: usize = 50_000;
 type Groups = BTreeMap<Position, Vec<Compiled>>;
 
 pub fn lenses(query: &Query, subject: &Subject) -> Result<Option<Vec<CodeLens>>, Failure> {
-    if !query.state.preferences.code_lens {
+    if !query.state.preferences.code_lens || query.is_for_host(subject) {
         return Ok(Some(Vec::new()));
     }
     let native = native_groups(query, subject)?;
-    let vendor = vendor_groups(query, subject).unwrap_or_default();
+    let vendor = vendor_groups(query, subject, &native).unwrap_or_default();
     let is_native_module = vendor.is_none() && !query.uses_vendor(subject).unwrap_or(true);
     let has_module = is_native_module || vendor.is_some();
-    let maker = if vendor.is_some() { "nvcc PTX" } else { "PTX" };
+    let maker = if vendor.is_some() { format!("{} PTX", Vendor::of(&subject.unit.path)?.name()) } else { "PTX".into() };
     let groups = vendor.unwrap_or(native);
     let usages = has_module.then(|| usages(query, subject, &groups).ok()).flatten().unwrap_or_default();
     let uri = query.state.uri_of(&subject.path);
@@ -62,21 +62,29 @@ fn native_groups(query: &Query, subject: &Subject) -> Result<Groups, Failure> {
     Ok(groups)
 }
 
-/// nvcc is slow, so for the lenses alone it is run only on saved text.
-fn vendor_groups(query: &Query, subject: &Subject) -> Result<Option<Groups>, Failure> {
+/// A vendor's compiler is slow, so for the lenses alone it is run only on saved text.
+fn vendor_groups(query: &Query, subject: &Subject, native: &Groups) -> Result<Option<Groups>, Failure> {
     if !query.uses_vendor(subject)? || !query.vendor_inputs(subject)?.are_saved {
         return Ok(None);
     }
     let module = query.vendor_module(subject)?;
-    let is_here = |function: &&Function| function.defined_at.as_ref().is_some_and(|(path, _)| **path == *subject.path);
-    let kernels: Vec<&Function> =
-        module.listing.functions.iter().filter(|each| each.is_kernel).filter(is_here).collect();
     let mut groups = Groups::new();
-    for (kernel, compiled) in kernels.iter().zip(functions::vendor(query, &module, &kernels)) {
-        let Some((path, line)) = &kernel.defined_at else { continue };
-        let line = query.line_span(path, *line);
-        let extent = query.compiler.definition_around(&subject.unit, path, line.start)?.unwrap_or(line);
-        groups.entry(query.range(&extent).start).or_default().push(compiled);
+    let (mut starts, mut kernels) = (Vec::new(), Vec::new());
+    for kernel in module.listing.functions.iter().filter(|each| each.is_kernel) {
+        let start = match &kernel.defined_at {
+            Some((path, line)) if **path == *subject.path => {
+                let line = query.line_span(path, *line);
+                let extent = query.compiler.definition_around(&subject.unit, path, line.start)?.unwrap_or(line);
+                Some(query.range(&extent).start)
+            }
+            Some(_) => None,
+            None => native.iter().find(|(_, all)| all.iter().any(|each| each.link_name == kernel.name)).map(|at| *at.0),
+        };
+        starts.extend(start);
+        kernels.extend(start.map(|_| kernel));
+    }
+    for (start, compiled) in starts.into_iter().zip(functions::vendor(query, &module, &kernels)) {
+        groups.entry(start).or_default().push(compiled);
     }
     Ok(Some(groups))
 }

@@ -14,7 +14,7 @@ use crate::lsp::query::Query;
 use crate::lsp::workspace::Subject;
 use crate::settings::Backend;
 use crate::vendor::listing::{Listing, SourceLine};
-use crate::vendor::{Tool, nvcc};
+use crate::vendor::{Inputs, Tool, Vendor};
 
 /// Runs of lines, counted from 0, each with a place in the source.
 pub(super) type LineMap = Vec<(Range<u32>, Span)>;
@@ -83,32 +83,39 @@ impl Query {
         why_not(&reports, self)
     }
 
-    /// Whether the module is nvcc's: by choice, or since it has to be and can be.
+    /// The vendor's compiler for the unit, and where it is.
+    pub(super) fn vendor(&self, subject: &Subject) -> Result<(Vendor, PathBuf), Failure> {
+        let vendor = Vendor::of(&subject.unit.path)?;
+        Ok((vendor, self.tool(vendor.tool)?))
+    }
+
+    /// Whether the module is the vendor's: by choice, or since it has to be and can be.
     pub(super) fn uses_vendor(&self, subject: &Subject) -> Result<bool, Failure> {
         Ok(match subject.backend {
-            Backend::Auto => self.tool(Tool::Nvcc).is_ok() && is_only_unsupported(&self.compiler.build(&subject.unit)?),
+            Backend::Auto => self.vendor(subject).is_ok() && is_only_unsupported(&self.compiler.build(&subject.unit)?),
             backend => backend == Backend::Vendor,
         })
     }
 
-    pub(super) fn vendor_inputs(&self, subject: &Subject) -> Result<nvcc::Inputs, Failure> {
-        let paths = self.compiler.inputs(&subject.unit)?.into_iter();
+    pub(super) fn vendor_inputs(&self, subject: &Subject) -> Result<Inputs, Failure> {
+        let paths = self.with_imports(self.compiler.inputs(&subject.unit)?).into_iter();
         let files: Vec<_> = paths.filter_map(|path| self.compiler.text(&path).map(|text| (path, text))).collect();
         let mut open = files.iter().filter(|(path, _)| self.state.documents.contains_key(path));
         let are_saved = open.all(|(path, text)| read_text(path).is_ok_and(|saved| saved == *text));
-        Ok(nvcc::Inputs { files, are_saved })
+        Ok(Inputs { files, are_saved })
     }
 
     pub(super) fn job(&self, subject: &Subject, tool: Tool, key: u64) -> Result<Job, Failure> {
         let title = format!("Running {} on {}", tool.name(), self.state.name_of(&subject.unit.path));
-        Ok(Job { key, title, inputs: self.compiler.inputs(&subject.unit)? })
+        Ok(Job { key, title, inputs: self.with_imports(self.compiler.inputs(&subject.unit)?) })
     }
 
     pub(super) fn vendor_module(&self, subject: &Subject) -> Result<Arc<VendorModule>, Failure> {
-        let (program, inputs, unit) = (self.tool(Tool::Nvcc)?, self.vendor_inputs(subject)?, subject.unit.clone());
-        let job = self.job(subject, Tool::Nvcc, key_of(&(&program, &unit, &inputs.files, inputs.are_saved)))?;
+        let ((vendor, program), inputs, unit) =
+            (self.vendor(subject)?, self.vendor_inputs(subject)?, subject.unit.clone());
+        let job = self.job(subject, vendor.tool, key_of(&(&program, &unit, &inputs.files, inputs.are_saved)))?;
         self.state.jobs.result(job, &self.state.outbox, move |leash| {
-            let (compiler, listing) = nvcc::list(&program, &unit.path, &unit.options, &inputs, leash)?;
+            let (compiler, listing) = vendor.list(&program, &unit.path, &unit.options, &inputs, leash)?;
             Ok(VendorModule { compiler, listing })
         })
     }
@@ -119,9 +126,10 @@ impl Query {
             if subject.backend == Backend::Native || !is_only_unsupported(&build) {
                 return Code::native(build, self);
             }
-            if let Err(missing) = self.tool(Tool::Nvcc) {
+            let tool = Vendor::of(&subject.unit.path)?.tool;
+            if let Err(missing) = self.tool(tool) {
                 return Code::native(build, self)
-                    .map_err(|why| format!("{why}\nnvcc could not stand in: {missing}").into());
+                    .map_err(|why| format!("{why}\n{} could not stand in: {missing}", tool.name()).into());
             }
         }
         let module = self.vendor_module(subject)?;

@@ -59,6 +59,7 @@ struct Entry {
 pub fn preview(query: &Query, params: &PreviewParams) -> Result<Option<Preview>, Failure> {
     let (subject, is_sass) = (query.subject(&params.text_document.uri)?, params.view == Some(View::Sass));
     let Some(position) = params.position else {
+        query.require_device_code(&subject)?;
         let code = if is_sass { machine_code(query, &subject, Vec::new())? } else { query.module(&subject)? };
         return Ok(Some(Preview::new(query, &subject, code)));
     };
@@ -93,7 +94,7 @@ fn functions_around(
     if functions::needs_vendor(query, subject, &compiled)? {
         let module = query.vendor_module(subject)?;
         let matches = functions::vendor_matches(query, &module, &found, Some(&extent));
-        // What nvcc has inlined, only the native compiler can show by itself.
+        // What the vendor's compiler has inlined, only the native compiler can show by itself.
         if !matches.is_empty() {
             compiled = functions::vendor(query, &module, &matches);
         }

@@ -7,6 +7,7 @@ use ptxlens_analysis::editor::naming::{Declared, NameKind};
 use tower_lsp_server::ls_types::*;
 
 use super::cuda_outline::{self, is_function};
+use crate::language::is_ptx;
 use crate::lsp::query::Query;
 use crate::lsp::workspace::Subject;
 
@@ -54,9 +55,9 @@ pub(super) fn nest(symbols: &mut [Declared]) -> Vec<Option<usize>> {
 
 pub fn document_symbols(query: &Query, subject: &Subject) -> Option<DocumentSymbolResponse> {
     let path: &Path = &subject.path;
-    super::is_ours(query, path).then_some(())?;
+    (!query.state.shares(path)).then_some(())?;
     let parsed = query.parsed(path);
-    let mut symbols = match super::is_ptx(path) {
+    let mut symbols = match is_ptx(path) {
         true => super::ptx::outline(&parsed?),
         false => cuda_outline::merged(&query.compiler, &subject.unit, path, parsed.as_ref()),
     };

@@ -1,8 +1,14 @@
-//! Folding and selection ranges, for both grammars.
+//! Folding and selection ranges, from a grammar or from the brackets.
+
+use std::collections::HashSet;
+use std::ops;
+use std::path::Path;
 
 use tower_lsp_server::ls_types::{FoldingRange, FoldingRangeKind, Position, Range, SelectionRange, Uri};
 
-use super::trees::bytes;
+use super::brackets;
+use super::trees::{Parsed, bytes};
+use crate::language::{Language, Reading, is_ptx};
 use crate::lsp::query::Query;
 
 /// The answer nests as deeply as this, and clients read it recursively.
@@ -48,10 +54,55 @@ impl Folder {
     }
 }
 
-/// Goes by tokens rather than by the shape of the tree, which macros often spoil. A closing line stays visible.
+/// The bytes of each entry of the front end's outline.
+fn declarations(query: &Query, path: &Path) -> Vec<ops::Range<u32>> {
+    let declared = query.subject_alone(path).map(|subject| query.compiler.declared_names(&subject.unit, path));
+    declared.unwrap_or_default().into_iter().map(|declared| declared.range).collect()
+}
+
+/// A closing line stays visible.
 pub fn folding_ranges(query: &Query, uri: &Uri) -> Option<Vec<FoldingRange>> {
     let path = &query.state.path_of(uri);
-    let parsed = query.parsed(path).filter(|_| super::is_ours(query, path))?;
+    let mut folder = match Language::of(path).reading {
+        _ if query.state.shares(path) => return None,
+        Reading::Grammar(_) => fold_tokens(&query.parsed(path)?),
+        Reading::Brackets { line_comment, line_string } => {
+            fold_layout(query, path, brackets::read(&query.compiler.text(path)?, line_comment, line_string))
+        }
+    };
+    folder.ranges.retain(|range| range.start_line < range.end_line);
+    folder.ranges.sort_by_key(|range| (range.start_line, std::cmp::Reverse(range.end_line)));
+    folder.ranges.dedup_by_key(|range| range.start_line);
+    Some(folder.ranges)
+}
+
+fn fold_layout(query: &Query, path: &Path, layout: brackets::Layout) -> Folder {
+    let mut folder = Folder::default();
+    let line_of = |byte: usize| query.position(path, byte as u32).line;
+    for line in layout.comments.into_iter().map(line_of) {
+        folder.fold_run(line, line, FoldingRangeKind::Comment);
+    }
+    for pair in &layout.pairs {
+        folder.fold(line_of(pair.start), line_of(pair.end).saturating_sub(1), None);
+    }
+    // What no bracket closes, such as a labelled run of instructions.
+    let closings: HashSet<u32> = folder
+        .ranges
+        .iter()
+        .filter(|range| range.kind.is_none() && range.start_line <= range.end_line)
+        .map(|range| range.end_line + 1)
+        .collect();
+    for declared in declarations(query, path) {
+        let [first, last] = [declared.start, declared.end.saturating_sub(1)].map(|byte| line_of(byte as usize));
+        if !closings.contains(&last) {
+            folder.fold(first, last, None);
+        }
+    }
+    folder
+}
+
+/// Goes by tokens rather than by the shape of the tree, which macros often spoil.
+fn fold_tokens(parsed: &Parsed) -> Folder {
     let (rope, mut folder) = (&parsed.rope, Folder::default());
     let line_of = |byte: usize| rope.byte_to_line(byte.min(rope.len_bytes())) as u32;
     parsed.visit(|node| {
@@ -84,26 +135,41 @@ pub fn folding_ranges(query: &Query, uri: &Uri) -> Option<Vec<FoldingRange>> {
         }
         false
     });
-    folder.ranges.retain(|range| range.start_line < range.end_line);
-    folder.ranges.sort_by_key(|range| (range.start_line, std::cmp::Reverse(range.end_line)));
-    folder.ranges.dedup_by_key(|range| range.start_line);
-    Some(folder.ranges)
+    folder
 }
 
 pub fn selection_ranges(query: &Query, uri: &Uri, positions: &[Position]) -> Option<Vec<SelectionRange>> {
     let path = &query.state.path_of(uri);
-    let parsed = query.parsed(path).filter(|_| super::is_ours(query, path))?;
-    // PTX's tree is flat, so its blocks and functions come from elsewhere.
-    let blocks = if super::is_ptx(path) { super::ptx::blocks(&parsed) } else { Vec::new() };
+    let (language, text) = (Language::of(path), query.peek(path));
+    let (parsed, blocks) = match language.reading {
+        _ if query.state.shares(path) => return None,
+        Reading::Grammar(_) => {
+            let parsed = query.parsed(path)?;
+            // PTX's tree is flat, so its blocks and functions come from elsewhere.
+            let blocks = if is_ptx(path) { super::ptx::blocks(&parsed) } else { Vec::new() };
+            (Some(parsed), blocks)
+        }
+        Reading::Brackets { line_comment, line_string } => {
+            let pairs = brackets::read(&text, line_comment, line_string).pairs;
+            let pairs = pairs.into_iter().map(|pair| pair.start as u32..pair.end as u32);
+            (None, pairs.chain(declarations(query, path)).collect())
+        }
+    };
     let select = |&position: &Position| {
         let offset = query.offset(path, position);
         let mut around: Vec<_> = blocks.iter().filter(|block| block.contains(&offset)).cloned().collect();
-        let mut cursor = parsed.tree.walk();
-        around.push(0..parsed.rope.len_bytes() as u32);
-        while cursor.goto_first_child_for_byte(offset as usize).is_some()
-            && cursor.node().start_byte() <= offset as usize
-        {
-            around.push(bytes(cursor.node()));
+        around.push(0..text.len() as u32);
+        if let Some(parsed) = &parsed {
+            let mut cursor = parsed.tree.walk();
+            while cursor.goto_first_child_for_byte(offset as usize).is_some()
+                && cursor.node().start_byte() <= offset as usize
+            {
+                around.push(bytes(cursor.node()));
+            }
+        } else if let Some((before, after)) = text.split_at_checked(offset as usize) {
+            let is_in_name = |c| language.is_in_name(c);
+            let (start, rest) = (before.trim_end_matches(is_in_name).len(), after.trim_start_matches(is_in_name).len());
+            around.push(start as u32..(text.len() - rest) as u32);
         }
         around.sort_by_key(|range| std::cmp::Reverse(range.len()));
         around.dedup_by(|inner, outer| inner == outer || inner.start < outer.start || inner.end > outer.end);

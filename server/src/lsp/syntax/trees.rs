@@ -5,10 +5,11 @@ use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use ptxlens_analysis::editor::{catch, ptx_language};
+use ptxlens_analysis::editor::catch;
 use ropey::Rope;
 use tree_sitter::{InputEdit, Node, ParseOptions, ParseState, Parser, Point, Tree};
 
+use crate::language::{Language, Reading};
 use crate::lock;
 use crate::lsp::query::Query;
 
@@ -75,8 +76,9 @@ fn difference(old: &Rope, new: &Rope) -> InputEdit {
 }
 
 impl Query {
-    /// `None` if the parser gives up.
+    /// `None` if the language has no grammar, or the parser gives up.
     pub(super) fn parsed(&self, path: &Path) -> Option<Parsed> {
+        let Reading::Grammar(grammar) = Language::of(path).reading else { return None };
         let open = self.state.documents.get(path);
         let mut rope = open.map_or_else(|| Rope::from_str(&self.peek(path)), |document| document.rope.clone());
         if open.is_some() && rope.get_char(0) == Some('\u{feff}') {
@@ -88,18 +90,16 @@ impl Query {
             Some(last) => last.tree.edit(&difference(&last.rope, &rope)),
             None => {}
         }
-        let parsed = Parsed { tree: self.parse(path, &rope, last.as_ref().map(|last| &last.tree))?, rope };
+        let parsed = Parsed { tree: self.parse(&grammar(), &rope, last.as_ref().map(|last| &last.tree))?, rope };
         let mut kept = lock(&LAST_PARSED);
         kept.insert(path.into(), parsed.clone());
         kept.retain(|path, _| self.state.documents.contains_key(path));
         Some(parsed)
     }
 
-    fn parse(&self, path: &Path, rope: &Rope, old: Option<&Tree>) -> Option<Tree> {
+    fn parse(&self, grammar: &tree_sitter::Language, rope: &Rope, old: Option<&Tree>) -> Option<Tree> {
         let mut parser = Parser::new();
-        parser
-            .set_language(&if super::is_ptx(path) { ptx_language() } else { tree_sitter_cuda::LANGUAGE.into() })
-            .ok()?;
+        parser.set_language(grammar).ok()?;
         let mut reports = 0..LEAST_REPORTS + rope.len_bytes() / BYTES_PER_REPORT;
         // Nothing may unwind through the parser's C frames.
         let mut go_on = |_: &ParseState| match reports.next().is_some()

@@ -11,6 +11,7 @@ use tower_lsp_server::ls_types::{Location, Range, SymbolInformation};
 
 use super::cuda_outline::{merged, written};
 use super::outline::{information, nest};
+use crate::language::{Language, has_ending, is_ptx};
 use crate::lock;
 use crate::lsp::jobs::key_of;
 use crate::lsp::query::Query;
@@ -36,7 +37,7 @@ pub fn workspace_symbols(query: &Query, wanted: &str) -> Vec<SymbolInformation> 
     let (container, wanted) = (container.rsplit("::").next().unwrap_or_default(), wanted.to_lowercase());
     let mut files = query.workspace_files(None);
     lock(&KNOWN).retain(|path, _| files.binary_search(path).is_ok());
-    files.retain(|path| super::is_ours(query, path));
+    files.retain(|path| !query.state.shares(path));
     let all: Vec<_> = files.iter().map(|path| symbols_of(query, path)).collect();
     let is_inside =
         |symbol: &&SymbolInformation| container.is_empty() || symbol.container_name.as_deref() == Some(container);
@@ -69,11 +70,11 @@ fn symbols_of(query: &Query, path: &Path) -> Symbols {
     found
 }
 
-/// Only CUDA files are worth preprocessing: that is where macros stamp out kernels.
+/// Of C++ headers, only those for CUDA are worth preprocessing: that is where macros stamp out kernels.
 fn declared_in(query: &Query, path: &Path) -> Vec<Declared> {
     let parsed = query.parsed(path);
-    let is_cuda = path.extension().is_some_and(|ending| ending == "cu" || ending == "cuh");
-    match (is_cuda.then(|| query.state.configure(path)), &parsed) {
+    let is_compiled = !is_ptx(path) && (Language::of(path).is_source(path) || has_ending(path, &["cuh"]));
+    match (is_compiled.then(|| query.state.configure(path)), &parsed) {
         (Some(Ok(configuration)), _) => {
             let scratch = query.compiler.scratch(query.state.documents.keys().map(PathBuf::as_path));
             let scratch = Query::new(scratch, query.state.clone());
@@ -82,7 +83,7 @@ fn declared_in(query: &Query, path: &Path) -> Vec<Declared> {
             let searched = lacks_macro(&scratch, &unit).then(|| scratch.subject_alone(path).ok()).flatten();
             merged(&scratch.compiler, &searched.map_or(unit, |subject| subject.unit), path, parsed.as_ref())
         }
-        (_, Some(parsed)) if super::is_ptx(path) => super::ptx::outline(parsed),
+        (_, Some(parsed)) if is_ptx(path) => super::ptx::outline(parsed),
         _ => parsed.as_ref().map(written).unwrap_or_default(),
     }
 }

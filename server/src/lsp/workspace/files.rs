@@ -3,33 +3,27 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::language::{Language, OUTPUT_FOLDERS};
 use crate::lock;
 use crate::lsp::query::Query;
 
 /// An editor may be started in a home folder.
 const MAX_ENTRIES: usize = 200_000;
-const ENDINGS: [&str; 11] = ["cu", "cuh", "h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "def", "ptx"];
 /// What is installed there is no part of the project.
 const PACKAGE_FOLDERS: [&str; 3] = ["node_modules", "site-packages", "dist-packages"];
-
-fn has_ending(path: &Path, endings: &[&str]) -> bool {
-    path.extension().is_some_and(|found| endings.iter().any(|ending| found.eq_ignore_ascii_case(ending)))
-}
-
-pub fn is_ptx(path: &Path) -> bool {
-    has_ending(path, &["ptx"])
-}
-
-/// Whether it is compiled by itself, and not as part of another file.
-pub(super) fn is_unit(path: &Path) -> bool {
-    has_ending(path, &["cu", "ptx"])
-}
 
 impl Query {
     /// The sources and headers of every folder, of the project that holds `near`, and those that are open, in order. Hidden
     /// files and those that git ignores are left out.
     pub fn workspace_files(&self, near: Option<&Path>) -> Vec<PathBuf> {
-        self.files_where(near, |path| has_ending(path, &ENDINGS))
+        self.files_where(near, |path| Language::of(path).has_file(path))
+    }
+
+    /// Those that are in the language of `path`.
+    pub fn files_like(&self, path: &Path) -> Vec<PathBuf> {
+        let mut files = self.workspace_files(Some(path));
+        files.retain(|file| Language::of(file).id == Language::of(path).id);
+        files
     }
 
     /// As that, with files of any kind, since any can be included.
@@ -51,7 +45,9 @@ impl Query {
         let _progress = self.state.outbox.progress("Listing the workspace".into());
         let mut walk = ignore::WalkBuilder::new(root);
         walk.follow_links(true).require_git(false).parents(false).sort_by_file_name(Ord::cmp);
-        walk.filter_entry(|entry| !PACKAGE_FOLDERS.iter().any(|&name| entry.file_name() == name));
+        walk.filter_entry(|entry| {
+            !PACKAGE_FOLDERS.iter().chain(&OUTPUT_FOLDERS).any(|&name| entry.file_name() == name)
+        });
         let entries = walk.build().take(MAX_ENTRIES).flatten().inspect(|_| self.compiler.unwind_if_interrupted());
         let is_file = |entry: &ignore::DirEntry| entry.file_type().is_some_and(|kind| kind.is_file());
         entries.filter(is_file).map(ignore::DirEntry::into_path).collect()

@@ -1,4 +1,4 @@
-//! Which units may include a header, by their `#include` lines alone. The compiler then says which do.
+//! Which units may include or import a file, by their text alone. The compiler then says which do.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -7,19 +7,12 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use ptxlens_analysis::editor::{Stamp, read_text};
+use ptxlens_analysis::normalise;
 
-use super::files::{is_unit, nearness};
+use super::files::nearness;
+use crate::language::{Joining, Language};
 use crate::lock;
 use crate::lsp::query::Query;
-
-pub fn included_names(text: &str) -> Vec<String> {
-    let name = |line: &str| {
-        let rest =
-            line.trim_start_matches([' ', '\t', '\u{feff}']).strip_prefix('#')?.trim_start().strip_prefix("include")?;
-        Some(rest.split(['"', '<', '>']).nth(1)?.replace('\\', "/"))
-    };
-    text.split(['\n', '\r']).filter_map(name).collect()
-}
 
 /// Whether `#include "name"` could find `path`, from some folder.
 fn may_name(name: &str, path: &Path) -> bool {
@@ -27,14 +20,42 @@ fn may_name(name: &str, path: &Path) -> bool {
     below.zip(path.components().rev()).all(|(wanted, found)| wanted == found)
 }
 
+/// Where the name in `user` leads, if the language looks nowhere else.
+fn imported_path(user: &Path, name: &str) -> Option<PathBuf> {
+    matches!(Language::of(user).joining, Joining::Imported { .. }).then(|| normalise(&user.with_file_name(name)))
+}
+
 impl Query {
+    fn may_be_unit(&self, path: &Path) -> bool {
+        match Language::of(path).joining {
+            Joining::Imported { kernel_words } => {
+                let text = self.peek(path);
+                kernel_words.iter().any(|word| text.contains(word))
+            }
+            _ => Language::of(path).is_source(path),
+        }
+    }
+
+    /// `paths`, and all that they import. A compiler that gives up on some code does not come to every import in it.
+    pub fn with_imports(&self, mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+        let (mut seen, mut next): (HashSet<PathBuf>, _) = (paths.iter().cloned().collect(), 0);
+        while let Some(user) = paths.get(next).cloned() {
+            let names = self.includes_of(&user);
+            let imported = names.iter().filter_map(|name| imported_path(&user, name));
+            let exists = |path: &PathBuf| path.is_file() || self.state.documents.contains_key(path);
+            paths.extend(imported.filter(|path| exists(path) && seen.insert(path.clone())));
+            next += 1;
+        }
+        paths
+    }
+
     /// For want of sources, they are the headers that nothing includes. The open ones come first, then a namesake, then those that include it most directly, then the nearest.
     pub fn likely_includers(&self, header: &Path) -> Arc<[PathBuf]> {
         if let Some(known) = lock(&self.state.workspace.includers).get(header) {
             return known.clone();
         }
         let _progress = self.state.outbox.progress(format!("Finding what includes {}", self.state.name_of(header)));
-        let files = self.workspace_files(Some(header));
+        let files = self.files_like(header);
         let includes: Vec<Arc<[String]>> = files.iter().map(|file| self.includes_of(file)).collect();
         let mut users: HashMap<&OsStr, Vec<(&Path, &str)>> = HashMap::new();
         for (file, name) in
@@ -46,17 +67,20 @@ impl Query {
         let mut outermost = Vec::new();
         while let Some((included, steps)) = pending.pop_front() {
             let named = users.get(included.file_name().unwrap_or_default()).into_iter().flatten();
+            let leads_here = |user: &Path, name: &str| {
+                imported_path(user, name).map_or_else(|| may_name(name, included), |path| path == included)
+            };
             let named: Vec<&Path> =
-                named.filter(|(user, name)| *user != included && may_name(name, included)).map(|each| each.0).collect();
+                named.filter(|(user, name)| *user != included && leads_here(user, name)).map(|each| each.0).collect();
             outermost.extend((named.is_empty() && included != header).then(|| (included, steps - 1)));
             for user in named {
                 if seen.insert(user) {
-                    units.extend(is_unit(user).then_some((user, steps)));
+                    units.extend(self.may_be_unit(user).then_some((user, steps)));
                     pending.push_back((user, steps + 1));
                 }
             }
         }
-        if units.is_empty() {
+        if units.is_empty() && Language::of(header).joining == Joining::Included {
             units = outermost;
         }
         units.sort_by_key(|&(unit, steps)| {
@@ -81,7 +105,7 @@ impl Query {
         if let Some((_, names)) = lock(cache).get(path).filter(|known| Some(known.0) == stamp) {
             return names.clone();
         }
-        let names: Arc<[String]> = included_names(&self.peek(path)).into();
+        let names: Arc<[String]> = (Language::of(path).named_files)(&self.peek(path)).into();
         lock(cache).extend(stamp.map(|stamp| (path.into(), (stamp, names.clone()))));
         names
     }
@@ -92,10 +116,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn names_are_found_however_the_line_is_written() {
-        let names =
-            included_names("\u{feff}#include \"a.h\"\r  #  include<b/c.cuh> // \"x\"\r\n// #include <d>\n#include M\n");
-        assert_eq!(names, ["a.h", "b/c.cuh"]);
+    fn a_name_is_matched_from_its_end() {
         assert!(may_name("../b/c.cuh", "/p/b/c.cuh".as_ref()) && !may_name("a/c.cuh", "/p/b/c.cuh".as_ref()));
     }
 }

@@ -13,15 +13,18 @@ use ptxlens_analysis::normalise;
 use tower_lsp_server::ls_types::Uri;
 
 use super::convert;
+use crate::language::LANGUAGES;
 use crate::lock;
 use crate::settings::{COMMANDS_FILE, PROJECT_FILE};
 
-pub(super) use files::is_ptx;
-pub(super) use includers::included_names;
 pub(super) use subject::Subject;
 
-pub(super) const WATCHED_FILES: [&str; 3] =
-    ["**/*.{cu,cuh,h,hh,hpp,hxx,inc,inl,ptx,rsp}", "**/ptxlens.toml", "**/compile_commands.json"];
+pub(super) fn watched_files() -> [String; 3] {
+    let endings = LANGUAGES.iter().flat_map(|language| [language.sources, language.headers].concat());
+    // An `.rsp` file holds more of a compile command's flags.
+    let endings: Vec<&str> = endings.chain(["rsp"]).collect();
+    [format!("**/*.{{{}}}", endings.join(",")), format!("**/{PROJECT_FILE}"), format!("**/{COMMANDS_FILE}")]
+}
 
 const SMALL_FILE_COUNT: usize = 5_000;
 
@@ -76,8 +79,9 @@ impl Workspace {
 
     /// The top of the project that `path` belongs to, even outside the folders.
     pub fn root_of(&self, path: &Path) -> PathBuf {
-        let is_marked =
-            |folder: &&Path| [".git", PROJECT_FILE, COMMANDS_FILE].iter().any(|name| folder.join(name).exists());
+        let is_marked = |folder: &&Path| {
+            [".git", PROJECT_FILE, COMMANDS_FILE, "build.zig"].iter().any(|name| folder.join(name).exists())
+        };
         let marked = || path.ancestors().skip(1).find(is_marked);
         self.folder_of(path).or_else(marked).or(path.parent()).unwrap_or(path).into()
     }

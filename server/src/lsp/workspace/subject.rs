@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use ptxlens_analysis::editor::Compilation;
 use tower_lsp_server::ls_types::Uri;
 
-use super::files::{is_ptx, is_unit, nearness};
+use super::files::nearness;
+use crate::language::{Joining, Language, is_ptx};
 use crate::lsp::query::Query;
 use crate::settings::{Backend, Source};
 use crate::{Failure, lock};
@@ -29,6 +30,12 @@ pub struct Subject {
     pub warnings: Vec<String>,
 }
 
+impl Subject {
+    pub fn language(&self) -> &'static Language {
+        Language::of(&self.unit.path)
+    }
+}
+
 /// What looking in the workspace for missing includes gave.
 #[derive(Clone, Default)]
 pub(super) struct Search {
@@ -44,15 +51,42 @@ impl Query {
     }
 
     pub fn subject_at(&self, path: &Path) -> Result<Subject, Failure> {
-        let includers = if is_unit(path) { Default::default() } else { self.likely_includers(path) };
+        let includers = if self.is_unit(path) { Default::default() } else { self.likely_includers(path) };
         let included = includers.iter().take(MAX_INCLUDERS_TRIED).find_map(|unit| self.subject_within(path, unit));
         included.map_or_else(|| self.subject_alone(path), Ok)
+    }
+
+    /// Whether it is compiled by itself, and not as part of another file.
+    fn is_unit(&self, path: &Path) -> bool {
+        match Language::of(path).joining {
+            Joining::Imported { .. } => {
+                self.subject_alone(path).is_ok_and(|alone| self.compiler.has_kernels(&alone.unit))
+            }
+            _ => Language::of(path).is_source(path),
+        }
+    }
+
+    /// Whether it has no code for the GPU, so that there is nothing to say of it unasked.
+    pub fn is_for_host(&self, subject: &Subject) -> bool {
+        match subject.language().joining {
+            Joining::Imported { .. } => !self.compiler.has_device_code(&subject.unit),
+            _ => self.compiler.text(&subject.unit.path).is_some_and(|text| (subject.language().is_foreign)(&text)),
+        }
+    }
+
+    /// For what is asked of a unit's PTX.
+    pub fn require_device_code(&self, subject: &Subject) -> Result<(), Failure> {
+        match self.is_for_host(subject) {
+            true => Err(format!("{} has no code for an NVIDIA GPU", self.state.name_of(&subject.path)).into()),
+            false => Ok(()),
+        }
     }
 
     /// `None` unless `unit` does include `path`.
     pub fn subject_within(&self, path: &Path, unit: &Path) -> Option<Subject> {
         let subject = Subject { path: path.into(), ..self.subject_alone(unit).ok()? };
-        self.compiler.inputs(&subject.unit).ok()?.contains(&subject.path).then_some(subject)
+        let is_read = self.compiler.inputs(&subject.unit).ok()?.contains(&subject.path);
+        (is_read && !self.is_for_host(&subject)).then_some(subject)
     }
 
     /// As a unit of its own, even if it is a header.
@@ -60,7 +94,8 @@ impl Query {
         let configuration = self.state.configure(path)?;
         let mut unit = Compilation { path: path.into(), options: configuration.options };
         unit.options.relaxed_constexpr |= !configuration.has_constexpr_rule;
-        let search = if configuration.has_include_dirs { Search::default() } else { self.search(&unit) };
+        let is_searched = !configuration.has_include_dirs && Language::of(path).joining == Joining::Included;
+        let search = if is_searched { self.search(&unit) } else { Search::default() };
         unit.options.include_dirs.extend(search.folders.iter().cloned());
         Ok(Subject {
             path: path.into(),

@@ -143,7 +143,12 @@ impl Editor {
     }
 
     pub fn open(&mut self, name: &str, text: &str) {
-        let document = json!({"uri": self.uri(name), "languageId": "cuda-cpp", "version": 1, "text": text});
+        self.open_as("cuda-cpp", name, text);
+    }
+
+    /// The language matters only for a document that is no file.
+    pub fn open_as(&mut self, language: &str, name: &str, text: &str) {
+        let document = json!({"uri": self.uri(name), "languageId": language, "version": 1, "text": text});
         self.notify("textDocument/didOpen", json!({"textDocument": document}));
     }
 
