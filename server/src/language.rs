@@ -14,7 +14,7 @@ pub struct Language {
     /// The endings of the files that are read through those.
     pub headers: &'static [&'static str],
     pub joining: Joining,
-    /// The files that a text asks for, by a look that needs no compiler.
+    /// The files and modules that a text asks for, by a look that needs no compiler.
     pub named_files: fn(&str) -> Vec<String>,
     /// Whether a text with one of those endings is plainly for something other than an NVIDIA GPU.
     pub is_foreign: fn(&str) -> bool,
@@ -155,11 +155,10 @@ pub fn included_names(text: &str) -> Vec<String> {
     text.split(['\n', '\r']).filter_map(name).collect()
 }
 
-/// A name with no ending is a module of the build's, such as `std`.
 fn imported_names(text: &str) -> Vec<String> {
     let name = |rest: &str| {
         let (name, _) = rest.trim_start().strip_prefix('(')?.trim_start().strip_prefix('"')?.split_once('"')?;
-        has_ending(name.as_ref(), &["zig", "zon"]).then(|| name.to_owned())
+        Some(name.to_owned())
     };
     text.split("@import").skip(1).filter_map(name).collect()
 }
@@ -181,6 +180,6 @@ mod tests {
             included_names("\u{feff}#include \"a.h\"\r  #  include<b/c.cuh> // \"x\"\r\n// #include <d>\n#include M\n");
         assert_eq!(names, ["a.h", "b/c.cuh"]);
         let names = imported_names("const a = @import(\"std\"); _ = @import (\r\n \"../é b.zig\",\n).c; @import(");
-        assert_eq!(names, ["../é b.zig"]);
+        assert_eq!(names, ["std", "../é b.zig"]);
     }
 }

@@ -25,7 +25,7 @@ impl Database {
             Contents::Text(_) if language::of_path(path).is_none() => return Err(Error::UnknownLanguage(path.into())),
             Contents::Text(_) => {}
         }
-        options.include_dirs.iter_mut().for_each(|dir| *dir = normalise(dir));
+        options.include_dirs.iter_mut().chain(options.modules.values_mut()).for_each(|path| *path = normalise(path));
         let unit = self.unit(file, options);
         Ok(self.run(|db| answer(db, unit)))
     }

@@ -110,6 +110,8 @@ pub struct Options {
     pub ptx_version: Option<PtxVersion>,
     pub host_abi: HostAbi,
     pub include_dirs: Vec<PathBuf>,
+    /// The first file of each module that Zig code imports by name.
+    pub modules: BTreeMap<String, PathBuf>,
     /// Applied in order.
     pub macros: Vec<MacroFlag>,
     /// The year of the C++ standard that `__cplusplus` reports: 11, 14, 17 or 20.
@@ -135,6 +137,7 @@ impl Default for Options {
             ptx_version: None,
             host_abi: HostAbi::default(),
             include_dirs: Vec::new(),
+            modules: BTreeMap::new(),
             macros: Vec::new(),
             cpp_standard: 17,
             fast_math: false,

@@ -8,7 +8,7 @@ use clap::{ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, 
 use ptxlens_analysis::{Arch, Code, MacroFlag, PtxVersion, parse_arch, parse_version};
 
 use crate::Failure;
-use crate::settings::{Backend, Host, Settings, parse_standard};
+use crate::settings::{Backend, Host, Settings, parse_module, parse_standard};
 
 /// Compiles CUDA C++, Zig and LLVM IR to PTX with no CUDA toolkit, and shows it in your editor
 #[derive(Parser)]
@@ -103,6 +103,9 @@ struct Shared {
     /// Search this folder for included files
     #[arg(short = 'I', long = "include-path", alias = "isystem", value_name = "DIR")]
     include: Vec<PathBuf>,
+    /// Let Zig code import this file by that name
+    #[arg(long = "module", value_name = "NAME=FILE", value_parser = parse_module)]
+    modules: Vec<(String, PathBuf)>,
     /// Define a macro
     #[arg(short = 'D', long = "define-macro", value_name = "NAME[=VALUE]")]
     define: Vec<String>,
@@ -216,6 +219,7 @@ impl Shared {
             ptx_version: self.ptx_version,
             host_abi: self.host_abi,
             include: self.include.clone(),
+            modules: self.modules.iter().cloned().collect(),
             macro_flags: macros.into_iter().map(|(_, flag)| flag).collect(),
             std: self.std,
             fast_math: self.fast_math.then_some(true),

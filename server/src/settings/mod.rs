@@ -50,6 +50,8 @@ pub struct Settings {
     pub ptx_version: Option<PtxVersion>,
     pub host_abi: Option<Host>,
     pub include: Vec<PathBuf>,
+    #[serde(deserialize_with = "modules")]
+    pub modules: BTreeMap<String, PathBuf>,
     pub define: Vec<String>,
     pub undefine: Vec<String>,
     /// `-D` and `-U`, whose order matters.
@@ -90,6 +92,26 @@ fn levels<'de, D: Deserializer<'de>>(from: D) -> Result<Levels, D::Error> {
         levels.set(&name, severity).map_err(de::Error::custom)?;
     }
     Ok(levels)
+}
+
+fn modules<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<String, PathBuf>, D::Error> {
+    let modules = BTreeMap::<String, PathBuf>::deserialize(from)?;
+    modules.keys().try_for_each(|name| check_module_name(name)).map_err(de::Error::custom)?;
+    Ok(modules)
+}
+
+/// The name becomes one of zig's arguments.
+fn check_module_name(name: &str) -> Result<(), String> {
+    let is_word = name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) && !name.starts_with('-');
+    match is_word && !["", "std", "builtin", "root"].contains(&name) {
+        true => Ok(()),
+        false => Err(format!("`{name}` cannot be the name of a module")),
+    }
+}
+
+pub fn parse_module(text: &str) -> Result<(String, PathBuf), String> {
+    let (name, path) = text.split_once('=').ok_or("expected NAME=FILE")?;
+    check_module_name(name).map(|()| (name.into(), path.into()))
 }
 
 fn parsed<'de, D: Deserializer<'de>, T>(from: D, parse: fn(&str) -> Result<T, String>) -> Result<Option<T>, D::Error> {
@@ -157,7 +179,8 @@ fn read_text(path: &Path) -> Result<String, Failure> {
 impl Settings {
     /// Makes the paths relative to `folder`.
     pub fn based_in(mut self, folder: &Path) -> Self {
-        self.include.iter_mut().chain(&mut self.compile_commands).for_each(|path| *path = folder.join(&path));
+        let paths = self.include.iter_mut().chain(self.modules.values_mut()).chain(&mut self.compile_commands);
+        paths.for_each(|path| *path = folder.join(&path));
         self
     }
 
@@ -210,6 +233,7 @@ impl Settings {
             None => options.host_abi,
         };
         options.include_dirs.splice(..0, self.include.iter().cloned());
+        options.modules.extend(self.modules.iter().map(|(name, path)| (name.clone(), normalise(path))));
         options.macros.extend(self.define.iter().cloned().map(MacroFlag::Define));
         options.macros.extend(self.undefine.iter().cloned().map(MacroFlag::Undefine));
         options.macros.extend(self.macro_flags.iter().cloned());

@@ -45,6 +45,11 @@ fn schema() -> Value {
             },
             "host-abi": {"description": "The host whose data model the kernels share.", "enum": ["linux", "windows"]},
             "include": list("Folders to search for included files, relative to this file."),
+            "modules": {
+                "description": "The modules that Zig code imports by name, each with its first file, relative to this file.",
+                "type": "object",
+                "additionalProperties": {"type": "string"},
+            },
             "define": list("Macros to define, each as NAME or NAME=VALUE."),
             "undefine": list("Macros to undefine."),
             "std": {"description": "The C++ standard.", "enum": ["c++11", "c++14", "c++17", "c++20"], "default": "c++17"},

@@ -54,3 +54,15 @@ fn what_llc_cannot_select_gets_a_line() {
     project.run("build k.ll --backend vendor").expect_message(1, "k.ll:3:1: error: llc 99.1.0 has no PTX for this");
     assert_eq!(project.read("k.ptx"), None);
 }
+
+#[test]
+fn zig_gets_the_named_modules() {
+    let project =
+        Project::new(&[("src/k.zig", ""), ("ptxlens.toml", "modules = { gpu = 'lib é/gpu.zig', b = 'old.zig' }")]);
+    project.install("bin/zig", ZIG);
+    let module = project.run("build src/k.zig -o - --backend vendor --module b=b.zig").expect(0);
+    let expected = "--dep b --dep gpu -Mroot=src/k.zig --dep gpu -Mb=b.zig --dep b -Mgpu=lib é/gpu.zig\n";
+    assert!(module.replace(project.path("").to_str().unwrap(), "").ends_with(expected), "{module}");
+    project.write("ptxlens.toml", "modules = { -lc = 'b.zig' }");
+    project.run("build src/k.zig").expect_message(2, "`-lc` cannot be the name of a module");
+}

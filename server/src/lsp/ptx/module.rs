@@ -98,7 +98,7 @@ impl Query {
     }
 
     pub(super) fn vendor_inputs(&self, subject: &Subject) -> Result<Inputs, Failure> {
-        let paths = self.with_imports(self.compiler.inputs(&subject.unit)?).into_iter();
+        let paths = self.inputs_with_imports(&subject.unit)?.into_iter();
         let files: Vec<_> = paths.filter_map(|path| self.compiler.text(&path).map(|text| (path, text))).collect();
         let mut open = files.iter().filter(|(path, _)| self.state.documents.contains_key(path));
         let are_saved = open.all(|(path, text)| read_text(path).is_ok_and(|saved| saved == *text));
@@ -107,7 +107,7 @@ impl Query {
 
     pub(super) fn job(&self, subject: &Subject, tool: Tool, key: u64) -> Result<Job, Failure> {
         let title = format!("Running {} on {}", tool.name(), self.state.name_of(&subject.unit.path));
-        Ok(Job { key, title, inputs: self.with_imports(self.compiler.inputs(&subject.unit)?) })
+        Ok(Job { key, title, inputs: self.inputs_with_imports(&subject.unit)? })
     }
 
     pub(super) fn vendor_module(&self, subject: &Subject) -> Result<Arc<VendorModule>, Failure> {

@@ -1,15 +1,16 @@
 //! Which units may include or import a file, by their text alone. The compiler then says which do.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use ptxlens_analysis::editor::{Stamp, read_text};
+use ptxlens_analysis::editor::{Compilation, Stamp, read_text};
 use ptxlens_analysis::normalise;
 
 use super::files::nearness;
+use crate::Failure;
 use crate::language::{Joining, Language};
 use crate::lock;
 use crate::lsp::query::Query;
@@ -21,8 +22,9 @@ fn may_name(name: &str, path: &Path) -> bool {
 }
 
 /// Where the name in `user` leads, if the language looks nowhere else.
-fn imported_path(user: &Path, name: &str) -> Option<PathBuf> {
-    matches!(Language::of(user).joining, Joining::Imported { .. }).then(|| normalise(&user.with_file_name(name)))
+fn imported_path(user: &Path, name: &str, modules: &BTreeMap<String, PathBuf>) -> Option<PathBuf> {
+    let path = || modules.get(name).cloned().unwrap_or_else(|| normalise(&user.with_file_name(name)));
+    matches!(Language::of(user).joining, Joining::Imported { .. }).then(path)
 }
 
 impl Query {
@@ -36,17 +38,18 @@ impl Query {
         }
     }
 
-    /// `paths`, and all that they import. A compiler that gives up on some code does not come to every import in it.
-    pub fn with_imports(&self, mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    /// The unit's files, and all that they import. A compiler that gives up on some code does not come to every import in it.
+    pub fn inputs_with_imports(&self, unit: &Compilation) -> Result<Vec<PathBuf>, Failure> {
+        let mut paths = self.compiler.inputs(unit)?;
         let (mut seen, mut next): (HashSet<PathBuf>, _) = (paths.iter().cloned().collect(), 0);
         while let Some(user) = paths.get(next).cloned() {
             let names = self.includes_of(&user);
-            let imported = names.iter().filter_map(|name| imported_path(&user, name));
+            let imported = names.iter().filter_map(|name| imported_path(&user, name, &unit.options.modules));
             let exists = |path: &PathBuf| path.is_file() || self.state.documents.contains_key(path);
             paths.extend(imported.filter(|path| exists(path) && seen.insert(path.clone())));
             next += 1;
         }
-        paths
+        Ok(paths)
     }
 
     /// For want of sources, they are the headers that nothing includes. The open ones come first, then a namesake, then those that include it most directly, then the nearest.
@@ -57,18 +60,21 @@ impl Query {
         let _progress = self.state.outbox.progress(format!("Finding what includes {}", self.state.name_of(header)));
         let files = self.files_like(header);
         let includes: Vec<Arc<[String]>> = files.iter().map(|file| self.includes_of(file)).collect();
+        let modules =
+            self.state.configure(header).map(|configuration| configuration.options.modules).unwrap_or_default();
         let mut users: HashMap<&OsStr, Vec<(&Path, &str)>> = HashMap::new();
         for (file, name) in
             files.iter().zip(&includes).flat_map(|(file, names)| names.iter().map(move |name| (file, name)))
         {
-            users.entry(Path::new(name).file_name().unwrap_or_default()).or_default().push((file, name));
+            let named = modules.get(name).map_or(Path::new(name), PathBuf::as_path);
+            users.entry(named.file_name().unwrap_or_default()).or_default().push((file, name));
         }
         let (mut pending, mut seen, mut units) = (VecDeque::from([(header, 0)]), HashSet::from([header]), Vec::new());
         let mut outermost = Vec::new();
         while let Some((included, steps)) = pending.pop_front() {
             let named = users.get(included.file_name().unwrap_or_default()).into_iter().flatten();
             let leads_here = |user: &Path, name: &str| {
-                imported_path(user, name).map_or_else(|| may_name(name, included), |path| path == included)
+                imported_path(user, name, &modules).map_or_else(|| may_name(name, included), |path| path == included)
             };
             let named: Vec<&Path> =
                 named.filter(|(user, name)| *user != included && leads_here(user, name)).map(|each| each.0).collect();
