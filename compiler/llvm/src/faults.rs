@@ -1,0 +1,55 @@
+//! The ways in which reading or lowering gives up.
+
+use std::fmt::Display;
+
+use ptxlens_source::{Code, Edit, Finding, Site};
+
+use crate::lex::number_of;
+
+pub type Outcome<T> = Result<T, Box<Finding>>;
+
+pub fn fail<T>(code: Code, at: Site, message: impl Into<String>) -> Outcome<T> {
+    Err(Finding::new(code, at, message).into())
+}
+
+pub fn mismatch<T>(at: Site, message: impl Into<String>) -> Outcome<T> {
+    fail(Code::TypeMismatch, at, message)
+}
+
+pub fn invalid<T>(at: Site, message: impl Into<String>) -> Outcome<T> {
+    fail(Code::TypeInvalid, at, message)
+}
+
+pub fn unsupported<T>(at: Site, what: impl Display) -> Outcome<T> {
+    fail(Code::UnsupportedConstruct, at, format!("the native compiler does not cover {what}"))
+}
+
+pub fn with_replacement(finding: Finding, at: Site, text: impl Into<String>) -> Finding {
+    let text = text.into();
+    finding.with_fix(format!("write `{text}`"), [Edit { at, text }])
+}
+
+/// Adds a fix if just one of `known` is a slip of the hand away from `written`.
+pub fn misspelt<'a>(finding: Finding, written: &str, known: impl IntoIterator<Item = &'a str>) -> Finding {
+    // Names that differ in a number, such as `%tmp1` and `%tmp2`, are each as likely to be meant as any other.
+    let stem = |name: &'_ str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
+    let is_near = |name: &&str| {
+        name.len().abs_diff(written.len()) <= 1
+            && strsim::osa_distance(name, written) == 1
+            && stem(name) != stem(written)
+    };
+    if !(3..200).contains(&written.len()) || number_of(written).is_some() {
+        return finding;
+    }
+    let mut near: Vec<&str> = known.into_iter().filter(is_near).collect();
+    near.dedup();
+    match (&near[..], finding.at) {
+        (&[meant], at) => with_replacement(finding, at, meant),
+        _ => finding,
+    }
+}
+
+pub fn redefinition(name: &str, at: Site, first: Site) -> Finding {
+    Finding::new(Code::TypeRedefinition, at, format!("`{name}` is defined twice"))
+        .with_note(first, "it is first defined here")
+}
