@@ -176,14 +176,14 @@ impl Parser<'_> {
 /// Replaces each name in a type as it was written by what `look_up` gives.
 pub fn resolve(ty: Type, at: Site, look_up: &mut dyn FnMut(ptxlens_source::Name) -> Outcome<Type>) -> Outcome<Type> {
     let mut all = |types: &[Type]| types.iter().map(|&ty| resolve(ty, at, look_up)).collect::<Outcome<Vec<_>>>();
-    let resolved = Type::new(match &ty.shape {
+    let resolved = Type::new(match ty.shape {
         _ if ty.is_sized => return Ok(ty),
-        &Shape::Array(count, element) => Shape::Array(count, all(&[element])?[0]),
-        &Shape::Struct { name, is_packed, ref fields } => Shape::Struct { name, is_packed, fields: all(fields)? },
-        &Shape::Function { result, ref params, is_variadic } => {
+        Shape::Array(count, element) => Shape::Array(count, all(&[element])?[0]),
+        Shape::Struct { name, is_packed, ref fields } => Shape::Struct { name, is_packed, fields: all(fields)? },
+        Shape::Function { result, ref params, is_variadic } => {
             Shape::Function { result: all(&[result])?[0], params: all(params)?, is_variadic }
         }
-        &Shape::Named(name) => return look_up(name),
+        Shape::Named(name) => return look_up(name),
         _ => return Ok(ty),
     });
     if resolved.depth > MAX_DEPTH { Err(too_deep(at)) } else { Ok(resolved) }
