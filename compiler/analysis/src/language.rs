@@ -11,8 +11,12 @@ use crate::ptx::PtxText;
 const CUDA_ENDINGS: &[&str] = &["cu", "cuh", "h", "hpp"];
 
 /// Each front end, with the endings of its files.
-const LANGUAGES: &[(&dyn FrontEnd, &[&str])] =
-    &[(&ptxlens_cuda::Cuda, CUDA_ENDINGS), (&ptxlens_llvm::Llvm, &["ll"]), (&PtxText, &["ptx"])];
+const LANGUAGES: &[(&dyn FrontEnd, &[&str])] = &[
+    (&ptxlens_cuda::Cuda, CUDA_ENDINGS),
+    (&ptxlens_llvm::Llvm, &["ll"]),
+    (&ptxlens_zig::Zig, &["zig"]),
+    (&PtxText, &["ptx"]),
+];
 
 pub(crate) fn compilable(path: &Path) -> Result<&Path, Error> {
     let is_ptx = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ptx"));

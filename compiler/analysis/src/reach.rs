@@ -101,7 +101,9 @@ impl<'db> Walk<'db> {
     /// Adds the calls that lead to `node`, where they are part of the reason: they instantiate it, or have it emitted.
     fn with_callers(&self, finding: Finding, node: Node) -> Finding {
         let Node::Function(symbol) = node else { return finding };
-        let is_instance = || queries::display_name(self.db, self.unit, symbol).contains('<');
+        let is_instance = || {
+            is_from_front_end(symbol) && crate::language::of(self.db, self.unit).is_instance(self.db, self.unit, symbol)
+        };
         if finding.code.is_unsupported() || self.stage == Stage::Lowered && !is_instance() {
             return finding;
         }

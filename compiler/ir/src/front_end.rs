@@ -99,6 +99,11 @@ pub trait FrontEnd: Sync {
     /// The qualified name as the source spells it, with any template arguments.
     fn display_name(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> String;
 
+    /// Whether it is made from a template or a generic function, so that its callers are part of what it is.
+    fn is_instance(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> bool {
+        self.display_name(db, unit, symbol).contains('<')
+    }
+
     /// What an editor can ask about names, if the language answers that.
     fn names(&self) -> Option<&dyn crate::names::Names> {
         None

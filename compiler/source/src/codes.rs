@@ -36,6 +36,7 @@ codes! {
     SyntaxInclude "syntax-include" Error "An included file cannot be found or read.",
     SyntaxMacro "syntax-macro" Error "A macro is used with the wrong arguments.",
     SyntaxUnexpected "syntax-unexpected" Error "The code does not follow the language's grammar.",
+    SyntaxOutdated "syntax-outdated" Warning "The code is spelled as an older version of its language had it.",
     TypeUndeclared "type-undeclared" Error "A name is not declared.",
     TypeRedefinition "type-redefinition" Error "A name is defined twice.",
     TypeMismatch "type-mismatch" Error "A value's type does not suit its use.",
