@@ -1,7 +1,7 @@
 //! Finds what the chosen architecture or PTX version lacks.
 
 use ptxlens_ir::{AtomicOp, CacheHint, Function, Inst, Op, Scope};
-use ptxlens_isa::{Need, needs};
+use ptxlens_isa::{Need, needs, removal};
 use ptxlens_source::{Code, Finding, Options};
 use rustc_hash::FxHashMap;
 
@@ -10,10 +10,14 @@ use crate::finding;
 /// Lifting checks the statements that the user wrote, and can say which characters are at fault.
 pub(crate) fn check_target(function: &Function, options: &Options) -> Vec<Finding> {
     let mut verdicts = FxHashMap::default();
+    let verdict = |code: &String| {
+        let removed = || Some((Code::TargetRemoved, removal(code, options.arch, options.ptx_version)?));
+        check_code(code, options).or_else(removed)
+    };
     let mut findings = Vec::new();
     for (_, inst) in function.instructions() {
         let Some(code) = ptx_of(inst) else { continue };
-        if let Some((code, message)) = verdicts.entry(code).or_insert_with_key(|code| check_code(code, options)) {
+        if let Some((code, message)) = verdicts.entry(code).or_insert_with_key(verdict) {
             findings.push(finding(function, inst.loc, *code, message.clone()));
         }
     }

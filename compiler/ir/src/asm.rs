@@ -137,6 +137,13 @@ pub struct AsmSource {
     pub add_memory_clobber: Edit<Site>,
 }
 
+impl AsmSource {
+    /// The language's word for `volatile`.
+    pub fn volatile_word(&self) -> &str {
+        self.add_volatile.text.trim()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Asm {
     template: String,

@@ -14,7 +14,7 @@ mod target;
 mod types;
 
 pub use parameters::{MAX_PARAMETER_BYTES, PORTABLE_PARAMETER_BYTES, parameter_feature};
-pub use requirements::{Need, Targets, needs};
+pub use requirements::{Need, Targets, needs, removal};
 pub use scopes::Scopes;
 pub use tally::{Tally, declared_variable};
 pub use target::{RELOCATABLE_VERSION, lowest_version, parse_arch, parse_version, targets};

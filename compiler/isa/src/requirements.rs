@@ -6,7 +6,7 @@ use ptxlens_source::{Arch, ArchVariant, PtxVersion};
 use rustc_hash::FxHashMap;
 use text_size::TextRange;
 
-use crate::instruction::availability::{applying, unknown_name};
+use crate::instruction::availability::{applying, removal_fault, unknown_name};
 use crate::instruction::opcode::Opcode;
 use crate::instruction::table::{OperandFact, Rule, headings_under};
 use crate::scan;
@@ -98,6 +98,16 @@ pub fn needs(code: &str, arch: Arch) -> Vec<Need<'_>> {
         needs.extend(rules_on_operands(code).into_iter().map(|(word, rule)| need(word, rule)));
     }
     needs
+}
+
+/// Why `code`, as for [`needs`], has an instruction that is gone from the version, or from the newest if none is given.
+pub fn removal(code: &str, arch: Arch, version: Option<PtxVersion>) -> Option<String> {
+    let has_removals = |word| Opcode::from_text(word).is_some_and(|opcode| !opcode.heading.entry().removals.is_empty());
+    scan::significant_words(code).into_iter().find(|word| has_removals(word))?;
+    parse_fragment(code).statements.iter().find_map(|statement| match statement {
+        Statement::Instruction(instruction) => Some(removal_fault(instruction, &unknown_name, arch, version)?.message),
+        _ => None,
+    })
 }
 
 fn rules_on_operands(code: &str) -> Vec<(&str, &'static Rule)> {

@@ -62,7 +62,8 @@ fn add_global(db: &dyn Db, file: SourceFile, header: &Arc<Header>, roots: &mut R
                 format!("`{}` is not defined here, so it can have no alias", target.name),
             );
         }
-        _ if header.linkage == Linkage::Extern || header.linkage == Linkage::Internal && is_alias => {}
+        _ if header.linkage == Linkage::Internal && is_alias => {}
+        Declared::Function { .. } if header.linkage == Linkage::Extern => {}
         Declared::Function { attributes, .. } if attributes.kernel => roots.kernels.push(own),
         Declared::Function { .. } => {
             roots.device_functions.push(own);
@@ -73,6 +74,7 @@ fn add_global(db: &dyn Db, file: SourceFile, header: &Arc<Header>, roots: &mut R
                 return unsupported(header.at, "global constructors and destructors");
             }
         }
+        Declared::Variable { is_defined: false, .. } if header.linkage == Linkage::Internal => {}
         _ if is_alias => return unsupported(header.at, "a visible alias of a variable"),
         _ => roots.variables.push(own),
     }

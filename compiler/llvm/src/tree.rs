@@ -53,6 +53,8 @@ pub enum Declared {
     Variable {
         ty: Type,
         align: u32,
+        /// It has an initialiser.
+        is_defined: bool,
         is_read_only: bool,
         is_managed: bool,
     },

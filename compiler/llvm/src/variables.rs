@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use ptxlens_ir::{
-    BinaryOp, Global, GlobalRef, Initializer, Linkage, LoweredGlobal, Relocation, RelocationTarget, Space,
-};
+use ptxlens_ir::{BinaryOp, Global, GlobalRef, Initializer, LoweredGlobal, Relocation, RelocationTarget, Space};
 use ptxlens_source::{Code, Db, Finding, Name, Site, SourceFile};
 
 use crate::faults::{Outcome, fail, unsupported, with_replacement};
@@ -36,8 +34,10 @@ pub fn lowered_variable(db: &dyn Db, file: SourceFile, name: Name) -> Arc<Lowere
 
 fn variable(db: &dyn Db, file: SourceFile, name: Name) -> Outcome<Option<Global>> {
     let Some(header) = header(db, file, name).clone().transpose()? else { return Ok(None) };
-    let (&Declared::Variable { ty, is_read_only, is_managed, .. }, Some(GlobalRef { symbol, space, align })) =
-        (&header.what, reference(db, file, &header, header.at)?)
+    let (
+        &Declared::Variable { ty, is_defined, is_read_only, is_managed, .. },
+        Some(GlobalRef { symbol, space, align }),
+    ) = (&header.what, reference(db, file, &header, header.at)?)
     else {
         return Ok(None);
     };
@@ -45,7 +45,7 @@ fn variable(db: &dyn Db, file: SourceFile, name: Name) -> Outcome<Option<Global>
         return fail(Code::UnsupportedLimit, header.at, format!("`{name}` is larger than any memory"));
     }
     let mut image = Image { db, file, initializer: Initializer::default() };
-    if header.linkage != Linkage::Extern {
+    if is_defined {
         let value = Parser::new(db, file, ItemId::named(name)).initializer(&header)?;
         image.write(0, &value)?;
         if matches!(space, Space::Shared | Space::Local) && image.initializer != Initializer::default() {

@@ -98,8 +98,9 @@ pub fn store(b: &mut Builder, options: &Options, order: Order, address: Value, v
 pub fn update(b: &mut Builder, options: &Options, order: Order, how: Update, address: Value, operand: Value) -> Value {
     order.before(b, options);
     let (scope, ty) = (order.scope_on(options), b.type_of(operand));
-    let old = instruction(b, options, scope, how, address, operand)
-        .unwrap_or_else(|| exchange_in_loop(b, scope, address, ty, |b, old| updated(b, options, how, old, operand)));
+    let old = instruction(b, options, scope, how, address, operand).unwrap_or_else(|| {
+        exchange_in_loop(b, options, scope, address, ty, |b, old| updated(b, options, how, old, operand))
+    });
     order.after(b, options);
     old
 }
@@ -115,9 +116,9 @@ pub fn compare_exchange(
     order.before(b, options);
     let (scope, ty) = (order.scope_on(options), b.type_of(new));
     let [expected, new] = [expected, new].map(|value| b.cast(CastOp::Bitcast, value, ty.as_int()));
-    let old = match ty.bits() {
-        32.. => b.atomic(AtomicOp::Cas, false, scope, address, &[expected, new]),
-        _ => exchange_in_loop(b, scope, address, ty, |b, old| {
+    let old = match ty.as_int() >= narrowest_exchange(options) {
+        true => b.atomic(AtomicOp::Cas, false, scope, address, &[expected, new]),
+        false => exchange_in_loop(b, options, scope, address, ty, |b, old| {
             let is_expected = b.compare(Condition::Eq, old, expected);
             b.select(is_expected, new, old)
         }),
@@ -137,7 +138,7 @@ fn instruction(
 ) -> Option<Value> {
     let (ty, arch) = (b.type_of(operand), options.arch.number);
     if let Update::Float(float, op @ (BinaryOp::FAdd | BinaryOp::FSub)) = how {
-        if arch < [70, 90, 20, 60][float as usize] {
+        if arch < [70, 90, 20, 60][float as usize] || !ty.is_float() && !has_short_atomics(options) {
             return None;
         }
         let added =
@@ -205,21 +206,31 @@ fn updated(b: &mut Builder, options: &Options, how: Update, old: Value, operand:
     b.binary(op, old, operand)
 }
 
-/// Replaces the value at `address` by what `change` makes of it, and gives the old one. A value of fewer than 32 bits
-/// is changed within the word that holds it.
+/// Whether the target has the atomics on 16 bits that came with sm_70 and PTX 6.3.
+fn has_short_atomics(options: &Options) -> bool {
+    options.arch.number >= 70 && options.ptx_version.is_none_or(|version| (version.major, version.minor) >= (6, 3))
+}
+
+fn narrowest_exchange(options: &Options) -> Type {
+    if has_short_atomics(options) { Type::I16 } else { Type::I32 }
+}
+
+/// Replaces the value at `address` by what `change` makes of it, and gives the old one. A value that is too narrow for
+/// `cas` is changed within the word that holds it.
 fn exchange_in_loop(
     b: &mut Builder,
+    options: &Options,
     scope: Scope,
     address: Value,
     ty: Type,
     change: impl FnOnce(&mut Builder, Value) -> Value,
 ) -> Value {
-    let word_type = ty.as_int().max(Type::I32);
+    let word_type = ty.as_int().max(narrowest_exchange(options));
     let (mut word_address, mut shift) = (address, b.constant(word_type, 0));
-    if ty.bits() < 32 {
+    if ty.bits() < word_type.bits() {
         let number = b.cast(CastOp::PtrToInt, address, Type::I64);
-        let excess = b.binary_constant(BinaryOp::And, number, 3);
-        let (back, bytes) = (b.unary(UnaryOp::Neg, excess), b.cast(CastOp::Trunc, excess, Type::I32));
+        let excess = b.binary_constant(BinaryOp::And, number, u64::from(word_type.size()) - 1);
+        let (back, bytes) = (b.unary(UnaryOp::Neg, excess), b.cast(CastOp::Trunc, excess, word_type));
         (word_address, shift) = (b.ptr_add(address, back), b.binary_constant(BinaryOp::Shl, bytes, 3));
     }
     let (seen, again, done) = (b.create_variable(word_type), b.create_block(), b.create_block());
@@ -233,7 +244,7 @@ fn exchange_in_loop(
     let old = b.cast(CastOp::Bitcast, old_bits, ty);
     let new = change(b, old);
     let mut new_word = b.cast(CastOp::Bitcast, new, ty.as_int());
-    if ty.bits() < 32 {
+    if ty.bits() < word_type.bits() {
         let flipped = b.binary(BinaryOp::Xor, old_bits, new_word);
         let flipped = b.cast(CastOp::ZExt, flipped, word_type);
         let in_place = b.binary(BinaryOp::Shl, flipped, shift);

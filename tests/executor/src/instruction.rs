@@ -150,12 +150,25 @@ pub(crate) enum Operand {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Op {
     Add, Sub, AddCarry, SubBorrow, Mul, Mad, MadCarry, Mul24, Mad24, Sad, Div, Rem, Abs, Neg, Min, Max,
-    Popc, Clz, Bfind, Fns, Brev, Bfe, Bfi, Dp4a, Dp2a, Vabsdiff2, Vabsdiff4, And, Or, Xor, Not, Cnot, Lop3, Shl, Shr, Shf, Prmt,
+    Popc, Clz, Bfind, Fns, Brev, Bfe, Bfi, Dp4a, Dp2a, And, Or, Xor, Not, Cnot, Lop3, Shl, Shr, Shf, Prmt,
     Fma, Rcp, Sqrt, Rsqrt, Sin, Cos, Lg2, Ex2, Tanh, Copysign, Testp,
     Set, Setp, Selp, Slct, Mov, Cvt, Cvta, Isspacep, Ld, St, Atom, Red,
     Bar, Shfl, Vote, Match, Redux, Activemask, Bra, Brx, Call, Ret, Exit, Trap,
+    /// A video instruction, on lanes of so many bits.
+    Lanes(Video, u8),
     /// Fences and hints, which change nothing when one thread runs at a time.
     Nop,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Video {
+    Add,
+    Sub,
+    Average,
+    Distance,
+    Min,
+    Max,
+    Set,
 }
 
 bitflags! {
@@ -263,8 +276,6 @@ fn lookup(opcode: &str) -> Option<(Op, usize, &'static str)> {
         "bfi" => (Op::Bfi, 5, ""),
         "dp4a" => (Op::Dp4a, 4, ""),
         "dp2a" => (Op::Dp2a, 4, "lo hi"),
-        "vabsdiff2" => (Op::Vabsdiff2, 4, "add"),
-        "vabsdiff4" => (Op::Vabsdiff4, 4, "add"),
         "and" => (Op::And, 3, ""),
         "or" => (Op::Or, 3, ""),
         "xor" => (Op::Xor, 3, ""),
@@ -310,10 +321,25 @@ fn lookup(opcode: &str) -> Option<(Op, usize, &'static str)> {
         "ret" => (Op::Ret, 0, "uni"),
         "exit" => (Op::Exit, 0, ""),
         "trap" | "brkpt" => (Op::Trap, 0, ""),
-        "membar" | "fence" => (Op::Nop, 0, "cta cluster gl gpu sys sc acq_rel"),
+        "membar" | "fence" => (Op::Nop, 0, "cta cluster gl gpu sys sc acq_rel acquire release"),
         "nanosleep" | "prefetch" => (Op::Nop, 1, "L1 L2"),
-        _ => return None,
+        _ => (video(opcode)?, 4, "sat add eq ne lt le gt ge"),
     })
+}
+
+fn video(opcode: &str) -> Option<Op> {
+    let (stem, width) = opcode.strip_suffix('2').zip(Some(16)).or(opcode.strip_suffix('4').zip(Some(8)))?;
+    let video = match stem {
+        "vadd" => Video::Add,
+        "vsub" => Video::Sub,
+        "vavrg" => Video::Average,
+        "vabsdiff" => Video::Distance,
+        "vmin" => Video::Min,
+        "vmax" => Video::Max,
+        "vset" => Video::Set,
+        _ => return None,
+    };
+    Some(Op::Lanes(video, width))
 }
 
 fn comparison(name: &str) -> Option<Flags> {
@@ -348,7 +374,7 @@ impl Instruction {
                 // Cache policies change no result.
             } else if !allowed.split(' ').any(|known| known == modifier) {
                 return None;
-            } else if let (Op::Set | Op::Setp, Some(outcomes)) = (op, comparison(modifier)) {
+            } else if let (Op::Set | Op::Setp | Op::Lanes(..), Some(outcomes)) = (op, comparison(modifier)) {
                 flags |= outcomes;
             } else if let Some(direction) = rounding(modifier) {
                 round = direction;

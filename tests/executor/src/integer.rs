@@ -1,6 +1,6 @@
 //! Integer and bitwise instructions. Operands arrive as raw bits and are read according to the instruction's type.
 
-use crate::instruction::{Flags, Instruction, Op, Type, low_bits};
+use crate::instruction::{Flags, Instruction, Op, Type, Video, low_bits};
 
 /// The result, or None if the instruction has no integer form. `carry` is the thread's condition code.
 pub(crate) fn evaluate(instruction: &Instruction, raw: [u64; 4], carry: &mut bool) -> Option<u64> {
@@ -82,8 +82,7 @@ fn scalar(instruction: &Instruction, raw: [u64; 4], carry: &mut bool) -> Option<
         }),
         Op::Dp4a => dot(instruction, raw, 4, 0),
         Op::Dp2a => dot(instruction, raw, 2, if instruction.has(Flags::HI) { 2 } else { 0 }),
-        Op::Vabsdiff2 => distances(instruction, raw, 16),
-        Op::Vabsdiff4 => distances(instruction, raw, 8),
+        Op::Lanes(video, width) => by_lanes(instruction, raw, video, width),
         _ => return None,
     })
 }
@@ -114,14 +113,28 @@ fn dot(instruction: &Instruction, raw: [u64; 4], lanes: u8, first_byte: u8) -> u
     raw[2].wrapping_add((0..lanes).map(term).sum::<i128>() as u64)
 }
 
-/// The absolute differences of lanes of `width` bits: side by side, or with `.add` summed onto `raw[2]`.
-fn distances(instruction: &Instruction, raw: [u64; 4], width: u8) -> u64 {
-    let lane = if instruction.source.is_signed() { Type::Signed(width) } else { Type::Unsigned(width) };
-    let distance = |shift: u8| lane.integer(raw[0] >> shift).abs_diff(lane.integer(raw[1] >> shift)) as u64;
+/// The results for lanes of `width` bits: side by side, or with `.add` summed onto `raw[2]`.
+fn by_lanes(instruction: &Instruction, raw: [u64; 4], video: Video, width: u8) -> u64 {
+    let lane = |of: Type| if of.is_signed() { Type::Signed(width) } else { Type::Unsigned(width) };
+    let result = |shift: u8| {
+        let [a, b] = [raw[0], raw[1]].map(|word| lane(instruction.source).integer(word >> shift));
+        let exact = match video {
+            Video::Add => a + b,
+            Video::Sub => a - b,
+            Video::Average => (a + b + i128::from(a + b >= 0)) >> 1,
+            Video::Distance => (a - b).abs(),
+            Video::Min => a.min(b),
+            Video::Max => a.max(b),
+            Video::Set => {
+                instruction.has([Flags::LESS, Flags::EQUAL, Flags::GREATER][(a.cmp(&b) as i8 + 1) as usize]).into()
+            }
+        };
+        if instruction.has(Flags::SAT) { lane(instruction.ty).saturate(exact) } else { exact as u64 }
+    };
     let shifts = (0..32).step_by(width.into());
     match instruction.has(Flags::ADD) {
-        true => raw[2].wrapping_add(shifts.map(distance).sum()),
-        false => shifts.map(|shift| distance(shift) << shift).sum(),
+        true => shifts.map(result).fold(raw[2], u64::wrapping_add),
+        false => shifts.map(|shift| (result(shift) & low_bits(width.into())) << shift).sum(),
     }
 }
 

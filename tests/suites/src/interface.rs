@@ -1,12 +1,26 @@
 //! What a host program can see of a module, as text to compare: kernels, their parameters and bounds, and variables.
 
-use ptxlens_executor::{Function, Module, Space, Variable};
+use ptxlens_executor::{Function, Module, Parameter, Space, Variable};
 
 /// One sorted line for each kernel and each variable that the program declared at namespace scope.
 pub fn describe(module: &Module) -> String {
     let variables = module.variables.iter().filter(|found| found.space != Space::Shared && !is_private(&found.name));
     let mut lines: Vec<String> =
         module.kernels().map(kernel).chain(variables.map(|found| variable(module, found))).collect();
+    lines.sort();
+    lines.concat()
+}
+
+/// One sorted line for each function that other modules can call.
+pub fn describe_functions(module: &Module) -> String {
+    let list = |parameters: &[Parameter]| {
+        parameters.iter().map(|found| format!("{}/{}", found.size, found.align)).collect::<Vec<_>>().join(", ")
+    };
+    let visible = module.functions.iter().filter(|found| found.is_visible && found.is_defined() && !found.is_kernel);
+    let line = |found: &Function| {
+        format!("function {}({}) -> ({})\n", found.name, list(&found.parameters), list(&found.results))
+    };
+    let mut lines: Vec<String> = visible.map(line).collect();
     lines.sort();
     lines.concat()
 }

@@ -8,6 +8,7 @@ pub mod compiler;
 pub mod examples;
 pub mod interface;
 pub mod language;
+pub mod llvm;
 pub mod math;
 pub mod runner;
 pub mod toolkit;

@@ -63,9 +63,37 @@ fn pip_install(packages: &[&str]) -> Result<PathBuf> {
     Ok(folder)
 }
 
-fn tool(name: &str) -> Result<PathBuf> {
+/// The CUDA toolkit that nvcc is part of.
+pub fn folder() -> Result<&'static PathBuf> {
     static FOLDER: Shared<PathBuf> = Shared::new();
-    Ok(FOLDER.get(|| install(NVCC_PACKAGES).context("cannot install nvcc"))?.join("bin").join(name))
+    FOLDER.get(|| install(NVCC_PACKAGES).context("cannot install nvcc"))
+}
+
+fn tool(name: &str) -> Result<PathBuf> {
+    Ok(folder()?.join("bin").join(name))
+}
+
+/// A file in the cache's folder `kind`, which `make` writes once for each `key`.
+pub fn cached(kind: &str, ending: &str, key: impl Hash, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    let folder = cache()?.join(kind);
+    let file = folder.join(digest((NVCC_PACKAGES, key))).with_extension(ending);
+    if !file.exists() {
+        fs::create_dir_all(&folder)?;
+        let output = tempfile::NamedTempFile::new_in(&folder)?.into_temp_path();
+        make(&output)?;
+        output.persist(&file)?;
+    }
+    Ok(file)
+}
+
+/// The contents of a CUDA file and of the headers beside it.
+pub fn with_headers(file: &Path) -> Result<Vec<Vec<u8>>> {
+    let mut inputs = vec![file.to_owned()];
+    for entry in fs::read_dir(file.parent().context("a file is in a folder")?)? {
+        inputs.extend(Some(entry?.path()).filter(|path| path.extension().is_some_and(|ending| ending == "cuh")));
+    }
+    inputs.sort();
+    Ok(inputs.iter().map(fs::read).collect::<Result<_, _>>()?)
 }
 
 /// The folders that hold nvcc, ptxas and nvdisasm.
@@ -95,21 +123,12 @@ pub fn nvcc_command() -> Result<Command> {
 
 /// nvcc's PTX. It is cached under the contents of the file and of the headers beside it.
 pub fn nvcc(file: &Path, options: &[&str]) -> Result<String> {
-    let mut inputs = vec![file.to_owned()];
-    for entry in fs::read_dir(file.parent().context("a file is in a folder")?)? {
-        inputs.extend(Some(entry?.path()).filter(|path| path.extension().is_some_and(|ending| ending == "cuh")));
-    }
-    inputs.sort();
-    let contents = inputs.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?;
-    let folder = cache()?.join("nvcc-output");
-    let cached = folder.join(digest((NVCC_PACKAGES, file.file_name(), options, contents)) + ".ptx");
-    if !cached.exists() {
-        fs::create_dir_all(&folder)?;
-        let output = tempfile::NamedTempFile::new_in(&folder)?.into_temp_path();
-        output_of(nvcc_command()?.args(options).arg(file).arg("-o").arg(&output)).context("nvcc refuses the file")?;
-        output.persist(&cached)?;
-    }
-    Ok(fs::read_to_string(cached)?)
+    let made = cached("nvcc-output", "ptx", (file.file_name(), options, with_headers(file)?), |output| {
+        output_of(nvcc_command()?.args(options).arg(file).arg("-o").arg(output))
+            .context("nvcc refuses the file")
+            .map(drop)
+    })?;
+    Ok(fs::read_to_string(made)?)
 }
 
 /// As [`nvcc`], and fails if `ptxlens check` has anything to say about the PTX.
@@ -126,6 +145,15 @@ pub fn zig_folder() -> Result<PathBuf> {
 
 /// zig's PTX for sm_80, were `source` the text of `file`. It is cached under that and the files in `support` beside it.
 pub fn zig(file: &Path, source: &str) -> Result<String> {
+    Ok(fs::read_to_string(run_zig(file, source)?)?)
+}
+
+/// The file of LLVM IR that [`zig`]'s PTX was made from.
+pub fn zig_ir(file: &Path, source: &str) -> Result<PathBuf> {
+    Ok(run_zig(file, source)?.with_extension("ll"))
+}
+
+fn run_zig(file: &Path, source: &str) -> Result<PathBuf> {
     let name = PathBuf::from(file.file_name().context("a file has a name")?);
     let mut files = vec![(name.clone(), source.to_owned())];
     for entry in fs::read_dir(file.with_file_name("support"))? {
@@ -135,18 +163,20 @@ pub fn zig(file: &Path, source: &str) -> Result<String> {
     files.sort();
     let folder = cache()?.join("zig-output");
     let cached = folder.join(digest((ZIG_PACKAGES, &files)) + ".ptx");
-    if !cached.exists() {
+    if !cached.exists() || !cached.with_extension("ll").exists() {
         fs::create_dir_all(&folder)?;
         let copy = tempfile::tempdir_in(&folder)?;
         fs::create_dir(copy.path().join("support"))?;
         files.iter().try_for_each(|(path, text)| fs::write(copy.path().join(path), text))?;
         let mut zig = Command::new(zig_folder()?.join("zig"));
         zig.args(["build-obj", "-target", "nvptx64-cuda", "-mcpu", "sm_80", "-O", "ReleaseFast", "-fno-emit-bin"]);
-        zig.arg("-femit-asm=module.ptx").arg(name).env("ZIG_GLOBAL_CACHE_DIR", folder.join("cache"));
+        zig.args(["-femit-asm=module.ptx", "-femit-llvm-ir=module.ll"]).arg(name);
+        zig.env("ZIG_GLOBAL_CACHE_DIR", folder.join("cache"));
         output_of(zig.current_dir(&copy)).context("zig refuses the file")?;
+        fs::rename(copy.path().join("module.ll"), cached.with_extension("ll"))?;
         fs::rename(copy.path().join("module.ptx"), &cached)?;
     }
-    Ok(fs::read_to_string(cached)?)
+    Ok(cached)
 }
 
 /// As [`assemble`], and fails if `ptxlens check` has anything to say about the module.

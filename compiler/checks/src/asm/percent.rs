@@ -20,10 +20,12 @@ fn is_in_comment(text: &str, at: usize) -> bool {
 
 pub(super) fn check(asm: &Asm, template: Site) -> Option<Finding> {
     match asm.syntax() {
-        AsmSyntax::Verbatim => doubled(asm.template(), template),
+        AsmSyntax::Verbatim => doubled(asm.template(), template, "a statement with no operands is copied as it is"),
         AsmSyntax::Numbered => operand_number(asm, template).or_else(|| lone(asm, template)),
         AsmSyntax::Named(_) => operand_name(asm, template).or_else(|| foreign_numbers(asm, template, &['$', '%'])),
-        AsmSyntax::Dollar => operand_number(asm, template).or_else(|| foreign_numbers(asm, template, &['%'])),
+        AsmSyntax::Dollar => operand_number(asm, template)
+            .or_else(|| foreign_numbers(asm, template, &['%']))
+            .or_else(|| doubled(asm.template(), template, "`%` means nothing special in this language")),
     }
 }
 
@@ -138,11 +140,11 @@ fn lone(asm: &Asm, template: Site) -> Option<Finding> {
     Some(if starts.iter().all(is_declared) { finding.with_fix("double the `%`", edits) } else { finding })
 }
 
-fn doubled(text: &str, template: Site) -> Option<Finding> {
+fn doubled(text: &str, template: Site, reason: &str) -> Option<Finding> {
     let starts: Vec<usize> =
         text.match_indices("%%").map(|(start, _)| start).filter(|&at| !is_in_comment(text, at)).collect();
     let name = word(&text[starts.first()? + 1..]);
-    let message = format!("a statement with no operands is copied as it is, so `%{name}` is written `{name}`");
+    let message = format!("{reason}, so `%{name}` is written `{name}`");
     let edits = starts.iter().map(|&start| Edit { at: characters(template, start, 2), text: "%".into() });
     let finding = Finding::new(Code::AsmPercent, characters(template, starts[0], name.len() + 1), message);
     Some(finding.with_fix("write one `%`", edits))

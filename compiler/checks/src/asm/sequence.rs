@@ -196,11 +196,12 @@ pub(crate) fn check_carries(lifted: &Lifted<'_>) -> Vec<Finding> {
             let Some(asm) = side.asm.as_ref().filter(|asm| !asm.is_volatile()) else { continue };
             let Some(source) = &asm.source else { continue };
             let message = format!(
-                "`{}` shares the carry flag with another statement, but without `volatile` it may be dropped or moved",
-                side.opcode
+                "`{}` shares the carry flag with another statement, but without `{}` it may be dropped or moved",
+                side.opcode,
+                source.volatile_word()
             );
             let finding = crate::finding(&lifted.function, loc, Code::AsmMissingVolatile, message);
-            findings.push(finding.with_fix("add `volatile`", [source.add_volatile.clone()]));
+            findings.push(super::statement::with_volatile_added(finding, source));
         }
     }
     findings

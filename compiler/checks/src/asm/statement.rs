@@ -158,19 +158,23 @@ fn missing_volatile(asm: &Asm, source: &AsmSource, reading: &Reading, lines: &[L
             });
         }
         let word = changing.unwrap_or(instruction.opcode);
-        let consequence = match word.text {
+        let (fact, risk) = match word.text {
             // They change only when a thread is moved, and no program can tell a stale value from a fresh one.
             "%smid" | "%warpid" => return None,
             _ if effects.has_side_effect && effects.meeting.is_none() || effects.orders_memory => {
-                "does more than give a result, but without `volatile` it may be dropped, merged or moved"
+                ("does more than give a result", "it may be dropped, merged or moved")
             }
             _ if effects.varies && effects.meeting.is_none() => {
-                "can give a new result each time, but without `volatile` two reads may become one"
+                ("can give a new result each time", "two reads may become one")
             }
             _ => return None,
         };
-        Some((word, format!("`{}` {consequence}", word.text)))
+        Some((word, format!("`{}` {fact}, but without `{}` {risk}", word.text, source.volatile_word())))
     })?;
     let finding = Finding::new(Code::AsmMissingVolatile, reading.site(word.at), message);
-    Some(finding.with_fix("add `volatile`", [source.add_volatile.clone()]))
+    Some(with_volatile_added(finding, source))
+}
+
+pub(crate) fn with_volatile_added(finding: Finding, source: &AsmSource) -> Finding {
+    finding.with_fix(format!("add `{}`", source.volatile_word()), [source.add_volatile.clone()])
 }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Spaces;
 use super::places::{Numbering, Place};
 use super::uses::Use;
+use crate::asm::statement::with_volatile_added;
 use crate::finding;
 use crate::flow::pointers::Object;
 use crate::lift::Step;
@@ -66,18 +67,19 @@ impl Spaces<'_> {
                 |header| writes.iter().copied().flatten().any(|&each| loops.contains(header, uses[each].block));
             let is_polled_by =
                 |header| polled.entry(header).or_insert_with(|| self.polled(header, &loops)).contains(&load.address);
-            let reason = if twin.is_some_and(is_written_since) {
-                "the memory is written after an earlier load of this address, but without `volatile` the two may become one"
+            let (fact, risk) = if twin.is_some_and(is_written_since) {
+                ("the memory is written after an earlier load of this address", "the two may become one")
             } else if header.is_some_and(is_written_in) {
-                "the loop writes this memory, but without `volatile` the load may be done only once"
+                ("the loop writes this memory", "the load may be done only once")
             } else if header.is_some_and(is_polled_by) {
-                "the loop waits for this memory to change, but without `volatile` the load may be done only once"
+                ("the loop waits for this memory to change", "the load may be done only once")
             } else {
                 continue;
             };
             let Some(source) = load.source.and_then(|source| source.asm.as_ref()?.source.as_ref()) else { continue };
-            let finding = finding(self.function, load.inst.loc, Code::AsmMissingVolatile, reason.into());
-            findings.push(finding.with_fix("add `volatile`", [source.add_volatile.clone()]));
+            let message = format!("{fact}, but without `{}` {risk}", source.volatile_word());
+            let finding = finding(self.function, load.inst.loc, Code::AsmMissingVolatile, message);
+            findings.push(with_volatile_added(finding, source));
         }
         findings
     }

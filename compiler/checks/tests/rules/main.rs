@@ -35,19 +35,17 @@ fn run(case: &Case) -> Result<(), Failed> {
     let line_of = |report: &Report| case.code[..report.at.start as usize].matches('\n').count();
     let text_of = |report: &Report| &case.code[report.at.start as usize..report.at.end as usize];
     let mut problems = Vec::new();
-    for (line, text) in case.code.lines().enumerate() {
-        for claim in text.split_once("//~").into_iter().flat_map(|(_, claims)| claims.split(", ")) {
-            let (code, range) = (claim.split_whitespace().next(), claim.split('`').nth(1));
-            let found = unclaimed.iter().position(|report| {
-                (line_of(report), Some(report.code.name())) == (line, code)
-                    && !claim.contains(if report.severity == Severity::Error { " warning" } else { " error" })
-                    && range.is_none_or(|range| range == text_of(report))
-                    && report.fixes.is_empty() != claim.ends_with(" fix")
-            });
-            match found {
-                Some(index) => _ = unclaimed.remove(index),
-                None => problems.push(format!("line {}: no {}", line + 1, claim.trim())),
-            }
+    for (line, claim) in case.claims() {
+        let (code, range) = (claim.split_whitespace().next(), claim.split('`').nth(1));
+        let found = unclaimed.iter().position(|report| {
+            (line_of(report), Some(report.code.name())) == (line, code)
+                && !claim.contains(if report.severity == Severity::Error { " warning" } else { " error" })
+                && range.is_none_or(|range| range == text_of(report))
+                && report.fixes.is_empty() != claim.ends_with(" fix")
+        });
+        match found {
+            Some(index) => _ = unclaimed.remove(index),
+            None => problems.push(format!("line {}: no {}", line + 1, claim.trim())),
         }
     }
     problems.extend(unclaimed.into_iter().map(|report| {

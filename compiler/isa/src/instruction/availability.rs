@@ -108,7 +108,12 @@ pub fn target_fault_among(
     too_old.or_else(|| removal_fault(instruction, names, arch, version))
 }
 
-fn removal_fault(instruction: &Instruction, names: Names, arch: Arch, version: Option<PtxVersion>) -> Option<Fault> {
+pub(crate) fn removal_fault(
+    instruction: &Instruction,
+    names: Names,
+    arch: Arch,
+    version: Option<PtxVersion>,
+) -> Option<Fault> {
     let opcode = Opcode::read(instruction.opcode)?;
     let removals = applying(&opcode.heading.entry().removals, instruction, &opcode, names, &|_, _| None);
     let is_gone = |rule: &Rule| rule.targets.includes(arch) && version.is_none_or(|v| v >= rule.version_on(arch));

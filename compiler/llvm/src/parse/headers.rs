@@ -185,10 +185,22 @@ impl Parser<'_> {
             if let Some((key, _)) = notes.iter().find(|note| matches!(&*note.0, "texture" | "surface" | "sampler")) {
                 return unsupported(at, format!("a {key} reference"));
             }
-            let is_read_only = keyword == "constant" && !is_set_by_host && !matches!(word, "weak" | "linkonce");
-            Declared::Variable { ty, align, is_read_only, is_managed: notes.iter().any(|note| note.0 == "managed") }
+            let is_read_only =
+                keyword == "constant" && is_defined && !is_set_by_host && !matches!(word, "weak" | "linkonce");
+            Declared::Variable {
+                ty,
+                align,
+                is_defined,
+                is_read_only,
+                is_managed: notes.iter().any(|note| note.0 == "managed"),
+            }
         };
-        let linkage = if word == "available_externally" { Linkage::Weak } else { linkage(word, is_defined) };
+        let linkage = match word {
+            "available_externally" => Linkage::Weak,
+            // PTX has no weak references, so llc defines the variable. clang declares `threadIdx` so.
+            "extern_weak" if ty.size > 0 => Linkage::Internal,
+            _ => linkage(word, is_defined),
+        };
         Ok(Header { name, at, linkage, address_space, what, rest })
     }
 

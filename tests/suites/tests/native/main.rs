@@ -1,6 +1,7 @@
 //! The end-to-end suites that need only this workspace.
 
 mod behaviours;
+mod llvm;
 
 use std::process::ExitCode;
 
@@ -23,6 +24,7 @@ fn main() -> Result<ExitCode> {
         suite.add(format!("zig::{}", program.name), move || program.compare("ptxlens", &ptxlens(&program.file, &[])?));
     }
     zig::math::add_cases(&mut suite, ptxlens);
+    llvm::add_cases(&mut suite)?;
     math::add_cases(&mut suite, "math", ptxlens);
     Ok(suite.run())
 }
