@@ -2,7 +2,7 @@
 return {
   cmd = { 'ptxlens', 'lsp' },
   filetypes = require('ptxlens.languages').served,
-  root_markers = { 'ptxlens.toml', 'compile_commands.json', '.git' },
+  root_markers = { 'ptxlens.toml', 'compile_commands.json', '.git', 'build.zig' },
   -- The one hook that runs before a buffer is opened on the server. The root is left to the markers.
   root_dir = function(buffer, on_dir)
     require('ptxlens.untitled').name(buffer)

@@ -32,6 +32,7 @@ vim.api.nvim_create_autocmd('LspAttach', {
       require('ptxlens.annotations').attach(event.buf)
       require('ptxlens.server').announce_change()
     end
+    require('ptxlens.settings').notice_zls()
   end,
 })
 vim.api.nvim_create_autocmd('BufWritePost', {
@@ -41,5 +42,5 @@ vim.api.nvim_create_autocmd('BufWritePost', {
   end,
 })
 
-vim.filetype.add({ extension = { ptx = 'ptx' } })
+vim.filetype.add({ extension = { ptx = 'ptx' }, pattern = { ['.*%.ll'] = require('ptxlens.languages').detect_llvm } })
 vim.lsp.enable('ptxlens')

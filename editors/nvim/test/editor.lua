@@ -133,6 +133,16 @@ function Editor:await_diagnostics(expected)
   end, expected)
 end
 
+function Editor:await_hover(text)
+  self:keys('K')
+  Editor.await(function()
+    return self:lua([[
+      local window = vim.b.lsp_floating_preview
+      return window and table.concat(vim.fn.getbufline(vim.fn.winbufnr(window), 1, '$'), '\n') or ''
+    ]])
+  end, text)
+end
+
 -- The text under a buffer's extmarks, or for those that mark a whole line, the line.
 function Editor:marked(buffer, group)
   return self:lua(

@@ -16,13 +16,8 @@ cases['a kernel with faults is mended, hovered, previewed and emitted'] = functi
   editor:await_diagnostics({})
   assert(contains(editor:call('getline', 9), '"l"(__cvta_generic_to_shared(&ring[next]))'))
 
-  editor:keys('/rotate<CR>K')
-  await(function()
-    return editor:lua([[
-      local window = vim.b.lsp_floating_preview
-      return window and table.concat(vim.fn.getbufline(vim.fn.winbufnr(window), 1, '$'), '\n') or ''
-    ]])
-  end, '.visible .entry rotate(')
+  editor:keys('/rotate<CR>')
+  editor:await_hover('.visible .entry rotate(')
 
   editor:keys('0:PtxPreview<CR>')
   editor:await_pane('text', '0f40200000')

@@ -4,7 +4,7 @@ package.path = here .. '/?.lua;' .. package.path
 local Editor = require('editor')
 
 local passed, failed = 0, 0
-for _, suite in ipairs({ 'language_server', 'preview', 'highlighting' }) do
+for _, suite in ipairs({ 'language_server', 'languages', 'preview', 'highlighting' }) do
   for name, case in vim.spairs(require(suite)) do
     if name:find(arg[1] or '', 1, true) then
       local editor = Editor.new()

@@ -22,7 +22,7 @@ export function activate(context: vscode.ExtensionContext): void {
   };
   const source = (): vscode.TextDocument => {
     const document = [current(), preview.source].find(document => document && isCompiled(document));
-    if (!document) throw new Error('Open a CUDA file first.');
+    if (!document) throw new Error('Open a CUDA, Zig or LLVM IR file first.');
     return document;
   };
   const show = (choice: Choice): Promise<void> => preview.open(source(), choice);
@@ -54,6 +54,8 @@ export function activate(context: vscode.ExtensionContext): void {
     targetItem,
     server.onDidChange(updateTarget),
     vscode.window.onDidChangeActiveTextEditor(updateTarget),
+    // A file may have got its first kernel.
+    vscode.workspace.onDidSaveTextDocument(updateTarget),
     // This also tells of a change of language.
     vscode.workspace.onDidOpenTextDocument(updateTarget),
   );

@@ -21,6 +21,11 @@ export function isHeader(document: TextDocument): boolean {
   return /\.(cuh|h|hh|hpp|hxx|inc|inl)$/.test(document.uri.path);
 }
 
+/** Whether another file may include or import it. */
+export function mayBePart(document: TextDocument): boolean {
+  return isHeader(document) || document.languageId === 'zig';
+}
+
 export function mayAffectPtx(document: TextDocument): boolean {
   return isCompiled(document) || (document.uri.scheme === 'file' && isHeader(document));
 }

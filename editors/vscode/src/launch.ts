@@ -10,6 +10,8 @@ export interface Surroundings {
   /** The machine-scoped settings; empty if unset. */
   configuredPath: string;
   cudaHome: string;
+  zigPath: string;
+  llcPath: string;
   bundledFolder: string;
   workspaceFolders: string[];
   environment: NodeJS.ProcessEnv;
@@ -33,6 +35,8 @@ export function planLaunch(surroundings: Surroundings): Launch {
     // The chosen toolkit goes before any other on PATH.
     folders.unshift(path.join(env.CUDA_HOME, 'bin'));
   }
+  if (surroundings.zigPath) env.PTXLENS_ZIG = absolute('ptxlens.zigPath', surroundings.zigPath);
+  if (surroundings.llcPath) env.PTXLENS_LLC = absolute('ptxlens.llcPath', surroundings.llcPath);
   env[pathKey] = folders.join(path.delimiter);
   return { command, env, cwd: os.homedir() };
 }

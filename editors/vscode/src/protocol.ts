@@ -27,6 +27,8 @@ export interface Status {
   target: string;
   targetSource: string;
   backend: string;
+  /** The file has no code for the GPU. */
+  isForHost: boolean;
   targets: string[];
   tools: Record<string, string | null>;
 }

@@ -11,6 +11,8 @@ import type { Listing, Status, View } from './protocol.ts';
 import { configuration, serverSettings } from './settings.ts';
 import { reasonOf, withoutLinks } from './text.ts';
 
+const LAUNCH_KEYS = ['path', 'cudaHome', 'zigPath', 'llcPath'];
+
 /** Asks for code lenses and quick fixes that run this extension's commands. */
 const CLIENT_COMMANDS: StaticFeature = {
   fillClientCapabilities(capabilities) {
@@ -37,9 +39,10 @@ export class Server {
       this.log,
       this.changed,
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.sendSettings()),
+      vscode.extensions.onDidChange(() => this.sendSettings()),
       vscode.workspace.onDidChangeConfiguration(async event => {
-        if (['ptxlens.path', 'ptxlens.cudaHome'].some(key => event.affectsConfiguration(key))) this.restart();
-        else if (event.affectsConfiguration('ptxlens')) await this.sendSettings();
+        if (LAUNCH_KEYS.some(key => event.affectsConfiguration(`ptxlens.${key}`))) this.restart();
+        else if (['ptxlens', 'zig.zls.enabled'].some(key => event.affectsConfiguration(key))) await this.sendSettings();
       }),
     );
   }
@@ -99,6 +102,8 @@ export class Server {
     const { command, ...options } = planLaunch({
       configuredPath: configuration().get('path', ''),
       cudaHome: configuration().get('cudaHome', ''),
+      zigPath: configuration().get('zigPath', ''),
+      llcPath: configuration().get('llcPath', ''),
       bundledFolder: this.bundledFolder,
       workspaceFolders: vscode.workspace.workspaceFolders?.map(folder => folder.uri.fsPath) ?? [],
       environment: process.env,

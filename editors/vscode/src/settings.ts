@@ -1,4 +1,4 @@
-import { ConfigurationTarget, workspace, type WorkspaceConfiguration } from 'vscode';
+import { ConfigurationTarget, extensions, workspace, type WorkspaceConfiguration } from 'vscode';
 import { contributes } from '../package.json';
 
 /** The keys of ptxlens.toml. One that is empty is not sent, which leaves the choice to that file. */
@@ -16,7 +16,12 @@ export function serverSettings(): Record<string, unknown> {
     ...EDITOR_KEYS.filter(key => all.get(key) !== all.inspect(key)?.defaultValue),
   ];
   const settings = Object.fromEntries(chosen.map(key => [kebabCase(key), all.get<unknown>(key)]));
+  if (runsZls()) settings.zls ??= true;
   return workspace.isTrusted ? settings : { ...settings, 'vendor-tools': false };
+}
+
+function runsZls(): boolean {
+  return !!extensions.getExtension('ziglang.vscode-zig') && workspace.getConfiguration('zig').get('zls.enabled') === 'on';
 }
 
 /** Records the target for this workspace, or for the user if none is open. `undefined` leaves it to the project. */

@@ -17,17 +17,20 @@ export class TargetItem implements vscode.Disposable {
     this.item.name = 'ptxlens Target';
   }
 
-  /** Shows the target of `document`, or nothing if it is not ours. */
+  /** Shows the target of `document`, or nothing if it is not ours or has no code for the GPU. */
   async update(document: vscode.TextDocument | undefined): Promise<void> {
     const update = ++this.latestUpdate;
     if (!document || !isServed(document)) return this.item.hide();
     const look = await this.server.status(document.uri).then(
-      status => ({ text: `$(chip) ${status.target}`, tooltip: describe(status), command: 'ptxlens.pickTarget' }),
+      status => !status.isForHost && { text: `$(chip) ${status.target}`, tooltip: describe(status), command: 'ptxlens.pickTarget' },
       (error: unknown) => ({
         text: '$(error) ptxlens', tooltip: `${reasonOf(error)}\nClick to restart the server.`, command: 'ptxlens.restart',
       }),
     );
-    if (update === this.latestUpdate) Object.assign(this.item, look).show();
+    if (update !== this.latestUpdate) return;
+    if (look) Object.assign(this.item, look).show();
+    else this.item.hide();
+    await vscode.commands.executeCommand('setContext', 'ptxlens.isForHost', !look);
   }
 
   dispose(): void {

@@ -12,10 +12,14 @@ const { grammars } = JSON.parse(fs.readFileSync(path.join(extension, 'package.js
 const files = Object.fromEntries(grammars.map(grammar => [grammar.scopeName, path.join(extension, grammar.path)]));
 files['source.cuda-cpp'] = path.join(process.env.TEST_CODE_SERVER, 'lib/vscode/extensions/cpp/syntaxes/cuda-cpp.tmLanguage.json');
 
+// VS Code has no grammars of its own for these, so each stands in for an extension's.
+const STRINGS = [{ name: 'string.quoted.other', match: '"[^"]*"' }];
+const hosts = Object.fromEntries(['source.zig', 'source.llvm'].map(scopeName => [scopeName, { scopeName, patterns: STRINGS }]));
+
 await oniguruma.loadWASM(fs.readFileSync(new URL(import.meta.resolve('vscode-oniguruma/release/onig.wasm'))));
 const registry = new textmate.Registry({
   onigLib: Promise.resolve(oniguruma),
-  loadGrammar: async scope => files[scope] && JSON.parse(fs.readFileSync(files[scope])),
+  loadGrammar: async scope => (files[scope] ? JSON.parse(fs.readFileSync(files[scope])) : hosts[scope]),
   getInjections: scope => grammars.filter(grammar => grammar.injectTo?.includes(scope)).map(grammar => grammar.scopeName),
 });
 
@@ -50,6 +54,18 @@ test('PTX', () => assertScopes(
 test('SASS', () => assertScopes('source.nvsass', '/*0010*/ @P0 LDG.E R2, c[0x0][0x160] ;', {
   'LDG': 'support.function.instruction', '.E': 'storage.modifier', 'R2': 'variable.other.register', '0x160': 'constant.numeric',
 }));
+
+test('PTX in Zig', () => assertScopes(
+  'source.zig',
+  'asm volatile ("mov.u32 \\t%[r], %tid.x;" : [r] "=r" (-> u32));\nasm (\n  \\\\neg.s32 a, b;\n);\nf("sub.u32");',
+  { 'mov': 'support.function.instruction', '%tid.x': 'variable.language', '"=r"': 'string.quoted', 'neg': 'support.function.instruction', '"sub.u32"': 'string.quoted' },
+));
+
+test('PTX in LLVM IR', () => assertScopes(
+  'source.llvm',
+  '%x = call i32 asm sideeffect "{\\0A\\09mov.u32 $0, %laneid; }", "=r"()',
+  { 'mov': 'support.function.instruction', '%laneid': 'variable.language', '"=r"': 'string.quoted' },
+));
 
 const STATEMENTS = [
   String.raw`asm("mov.u32 %0, %%laneid;" : "=r"(x));`,

@@ -40,6 +40,12 @@ test('the setting goes before the bundled program, which is made executable and 
   fs.accessSync(at('bundled/ptxlens'), fs.constants.X_OK);
 });
 
+test('the server is told of the chosen zig and llc', () => {
+  const { env } = plan([at('project-tools')], { zigPath: at('z'), llcPath: at('l') });
+  assert.deepEqual([env.PTXLENS_ZIG, env.PTXLENS_LLC], [at('z'), at('l')]);
+  assert.throws(() => plan([at('project-tools')], { zigPath: 'bin/zig' }), /ptxlens\.zigPath must be an absolute path/);
+});
+
 test('the server gets the chosen toolkit first, and no relative folders', () => {
   assert.deepEqual(plan(['.', at('project-tools')], { cudaHome: at('cuda') }).env, {
     CUDA_HOME: at('cuda'), PATH: [at('cuda/bin'), at('project-tools')].join(path.delimiter),

@@ -93,6 +93,66 @@ test('a kernel with faults is mended, hovered, previewed and emitted', async () 
   execFileSync(ptxas, ['-arch=sm_86', 'faulty.ptx', '-o', path.join(vscode.home, 'faulty.cubin')], { cwd: vscode.project });
 });
 
+async function fix(line, mended) {
+  await vscode.goTo(line);
+  await vscode.press('Control+.');
+  await vscode.page.locator('.action-widget .monaco-list-row.focused').waitFor();
+  await vscode.press('Enter');
+  await sees(vscode.source.text, mended);
+}
+
+/** The kernel `rotate` has its name at that place. */
+async function hoverPreviewAndEmit(line, column, module) {
+  await sees(vscode.problems, /No Problems/);
+  await vscode.goTo(line, column);
+  await vscode.run('Show or Focus Hover');
+  await sees(() => vscode.texts('.monaco-hover'), /\.visible \.entry rotate\(/);
+  await vscode.press('Escape');
+  await vscode.clickButton('Open PTX Preview');
+  await sees(vscode.pane.text, /0f40200000/);
+  await vscode.run('ptxlens: Emit PTX File');
+  await sees(vscode.notifications, new RegExp(module));
+  assert.match(vscode.read(module), /0f40200000/);
+}
+
+async function complete(line, typed, name) {
+  await vscode.replaceLine(line, typed);
+  await vscode.press('Control+Space');
+  await vscode.page.locator('.suggest-widget .monaco-list-row.focused', { hasText: name }).waitFor();
+  await vscode.press('Enter');
+}
+
+test('a Zig kernel is mended, hovered, previewed, emitted, navigated and completed', async () => {
+  await vscode.open('older.zig');
+  await sees(vscode.problems, /Errors: 1, Warnings: 2$/);
+  await fix(5, /callconv\(\.kernel\)/);
+  await fix(6, /"mov\.u32 %\[r\], %tid\.x;"/);
+  await fix(10, /::: \.\{ \.memory = true \}\);/);
+  await hoverPreviewAndEmit(5, 13, 'older.ptx');
+  await complete(9, '_ = @workItem', '@workItemId');
+  await sees(vscode.source.text, /^_ = @workItemId$/m);
+  await vscode.goTo(11, 25);
+  await vscode.press('F12');
+  await vscode.page.locator('.monaco-editor.focused[data-uri$="/maths.zig"]').waitFor();
+
+  await sees(vscode.targetItem, /sm_86/);
+  await vscode.open('host.zig');
+  await vscode.page.locator('[id="ptxlens.ptxlens.target"]').waitFor({ state: 'hidden' });
+  await sees(vscode.pane.text, /host\.zig has no code for an NVIDIA GPU/);
+});
+
+test('an LLVM kernel is mended, hovered, previewed, emitted, navigated and completed', async () => {
+  await vscode.open('lanes.ll');
+  await sees(vscode.problems, /Errors: 1$/);
+  await fix(7, /"mov\.u32 \$0, %laneid;"/);
+  await hoverPreviewAndEmit(6, 27, 'lanes.ptx');
+  await vscode.goTo(10, 27);
+  await vscode.press('F12');
+  await sees(() => vscode.texts('[id="status.editor.selection"]'), /Ln 1,/);
+  await complete(11, 'store float %lou', '%louder');
+  await sees(vscode.source.text, /^store float %louder$/m);
+});
+
 test('cursors are linked both ways, through unsaved edits to a CRLF file', async () => {
   await preview('links.cu');
   await vscode.press('Enter');

@@ -35,3 +35,15 @@ fn a_header_that_nothing_includes_is_checked_if_it_stands_alone() {
     run.expect_message(0, "stray.cuh was not checked");
     project.run("check lib lib/stray.cuh").expect_message(1, "`Word`");
 }
+
+#[test]
+fn zig_and_llvm_files_are_checked_too_but_not_what_zig_build_writes() {
+    let zig = "export fn k() callconv(.kernel) void {\n    missing();\n}\n";
+    let project = Project::new(&[
+        ("a.zig", zig),
+        ("b.ll", "define void @f() {\n  br label %nowhere\n}\n"),
+        ("main.zig", "pub fn main() void {\n    missing();\n}\n"),
+        ("zig-out/a.zig", zig),
+    ]);
+    assert_eq!(project.findings(".", &["file", "line"]), ["a.zig 2", "b.ll 2"]);
+}

@@ -66,3 +66,19 @@ fn zig_gets_the_named_modules() {
     project.write("ptxlens.toml", "modules = { -lc = 'b.zig' }");
     project.run("build src/k.zig").expect_message(2, "`-lc` cannot be the name of a module");
 }
+
+#[test]
+fn auto_falls_back_only_for_what_is_unsupported() {
+    let zig = "export fn k(p: *f32) callconv(.kernel) void {\n    p.* += 1;\n}\n";
+    let project = Project::new(&[("k.zig", zig), ("wide.zig", &zig.replace("f32", "f128"))]);
+    project.write("k.ll", IR);
+    project.write("wide.ll", IR.replace("float", "fp128"));
+    project.run("build wide.zig").expect_message(1, "zig could not stand in: there is no zig");
+    project.install("bin/zig", ZIG);
+    project.install("bin/llc", LLC);
+    for (ending, vendor) in [("zig", "zig 9.9.9"), ("ll", "llc 99.1.0")] {
+        assert!(project.run(&format!("build k.{ending} -o -")).expect(0).starts_with("// Made by ptxlens"));
+        project.run(&format!("build wide.{ending}")).expect_message(0, &format!("so {vendor} was used"));
+        assert!(project.read("wide.ptx").unwrap().starts_with(&format!("// Made by {vendor}\n")));
+    }
+}

@@ -11,12 +11,23 @@ use crate::values::Random;
 
 type Check = fn(&mut Device) -> Result<()>;
 
-pub fn add_cases(suite: &mut Suite, prefix: &str, compile: Compiler) {
-    let examples: [(&str, Check); 5] =
-        [("saxpy", saxpy), ("reduce", reduce), ("histogram", histogram), ("matmul", matmul), ("softmax", softmax)];
-    for (name, check) in examples {
+const EXAMPLES: [(&str, Check); 9] = [
+    ("saxpy.cu", saxpy),
+    ("saxpy.zig", saxpy),
+    ("saxpy.ll", saxpy),
+    ("reduce.cu", reduce),
+    ("reduce.zig", reduce),
+    ("histogram.cu", histogram),
+    ("histogram.ll", histogram),
+    ("matmul.cu", matmul),
+    ("softmax.cu", softmax),
+];
+
+/// Of the files whose names end in `ending`.
+pub fn add_cases(suite: &mut Suite, prefix: &str, ending: &str, compile: Compiler) {
+    for (name, check) in EXAMPLES.into_iter().filter(|example| example.0.ends_with(ending)) {
         suite.add(format!("{prefix}::{name}"), move || {
-            let ptx = compile(&repository().join(format!("examples/{name}.cu")), &["-arch=sm_80"])?;
+            let ptx = compile(&repository().join("examples").join(name), &["-arch=sm_80"])?;
             check(&mut Device::new(&load(&ptx)?))
         });
     }

@@ -51,7 +51,7 @@ function M.on_lens_refresh(failure, params, context)
 end
 
 ---@param buffer integer
-function M.attach(buffer)
+local function enable(buffer)
   vim.lsp.inlay_hint.enable(true, { bufnr = buffer })
   if not LENSES_ARE_MANUAL then
     return vim.lsp.codelens.enable(true, { bufnr = buffer })
@@ -64,6 +64,25 @@ function M.attach(buffer)
     end,
   })
   refresh_lenses(buffer)
+end
+
+--- They are turned on for every server of the buffer, so a file for the host is left as it is until it has a kernel.
+---@param buffer integer
+function M.attach(buffer)
+  server.request(buffer, 'ptxlens/status', { textDocument = { uri = vim.uri_from_bufnr(buffer) } }, function(status)
+    if not vim.api.nvim_buf_is_loaded(buffer) then
+      return
+    elseif not (status and status.isForHost) then
+      return enable(buffer)
+    end
+    vim.api.nvim_create_autocmd('BufWritePost', {
+      buffer = buffer,
+      once = true,
+      callback = function()
+        M.attach(buffer)
+      end,
+    })
+  end)
 end
 
 return M

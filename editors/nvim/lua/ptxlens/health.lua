@@ -2,7 +2,13 @@ local server = require('ptxlens.server')
 
 local M = {}
 
-local TOOL_USES = { nvcc = 'compiling unsupported code', ptxas = 'register counts and SASS', nvdisasm = 'SASS' }
+local TOOL_USES = {
+  nvcc = 'compiling unsupported CUDA',
+  zig = 'compiling unsupported Zig',
+  llc = 'compiling unsupported LLVM IR',
+  ptxas = 'register counts and SASS',
+  nvdisasm = 'SASS',
+}
 
 local function check_program()
   local missing = server.missing_program()
@@ -61,7 +67,7 @@ function M.check()
   local clients = vim.lsp.get_clients({ name = 'ptxlens' })
   vim.tbl_map(check_client, clients)
   if #clients == 0 then
-    vim.health.info('Not running. It starts when a CUDA or PTX file is opened.')
+    vim.health.info('Not running. It starts when a CUDA, Zig, LLVM IR or PTX file is opened.')
   end
 
   vim.health.start('Options')

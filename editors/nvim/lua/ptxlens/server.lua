@@ -8,6 +8,7 @@ local M = {}
 ---@field target string
 ---@field targetSource string
 ---@field backend string
+---@field isForHost boolean
 ---@field targets string[]
 ---@field tools table<string, string|vim.NIL>
 

@@ -3,7 +3,7 @@
 import * as path from 'node:path';
 import * as vscode from 'vscode';
 import { LSPErrorCodes, ResponseError, type Range } from 'vscode-languageclient/node';
-import { isCompiled, isHeader, mayAffectPtx } from '../languages.ts';
+import { isCompiled, isHeader, mayAffectPtx, mayBePart } from '../languages.ts';
 import type { Listing, View } from '../protocol.ts';
 import type { Server } from '../server.ts';
 import { configuration } from '../settings.ts';
@@ -255,7 +255,7 @@ export class Preview {
   }
 
   private isCompiledIn(document: vscode.TextDocument): boolean {
-    return document === this.source || (isCompiled(document) && isHeader(document));
+    return document === this.source || (isCompiled(document) && mayBePart(document));
   }
 
   private render(): void {

@@ -43,6 +43,8 @@ pub fn completions(query: &Query, subject: &Subject, params: &CompletionParams) 
     };
     let items = query.compiler.name_completions(at).into_iter().map(|completion| CompletionItem {
         text_edit: typed.contains(is_mark).then(|| edit(&completion.name)),
+        // Without it, Neovim 0.11 leaves the filtering of an item that has an edit to the server.
+        filter_text: typed.contains(is_mark).then(|| completion.name.clone()),
         kind: Some(item_kind(completion.kind)),
         detail: Some(completion.detail).filter(|detail| !detail.is_empty()),
         sort_text: Some(format!("{}{}", completion.distance, completion.name)),

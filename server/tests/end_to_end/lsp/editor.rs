@@ -174,6 +174,23 @@ impl Editor {
         hover["contents"]["value"].as_str().map(String::from)
     }
 
+    /// What is offered once `typed` has brought the cursor there.
+    pub fn complete_after(&mut self, name: &str, line: u32, character: u32, typed: &str) -> Value {
+        let mut params = at(line, character);
+        params["context"] = json!({"triggerKind": 2, "triggerCharacter": typed});
+        self.ask("textDocument/completion", name, params).unwrap()
+    }
+
+    /// Makes the edits of the line's first quick fix, and gives the text that they write.
+    pub fn apply_fix(&mut self, name: &str, version: i32, line: u32) -> String {
+        let params = json!({"range": range(line, [0, 0]), "context": {"diagnostics": []}});
+        let edits =
+            self.ask("textDocument/codeAction", name, params).unwrap()[0]["edit"]["changes"][self.uri(name)].take();
+        let change = |edit: &Value| json!({"range": edit["range"], "text": edit["newText"]});
+        self.change(name, version, edits.as_array().expect("there is a fix").iter().rev().map(change).collect());
+        strings(&edits, "/newText").concat()
+    }
+
     pub fn ptx(&mut self, name: &str) -> Result<Value, String> {
         self.ask("ptxlens/ptx", name, json!({}))
     }

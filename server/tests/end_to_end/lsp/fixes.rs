@@ -22,9 +22,7 @@ fn applying_a_fix_mends_the_fault() {
         (&action["kind"], &action["diagnostics"][0]["code"]),
         (&json!("quickfix"), &json!("space-address-form"))
     );
-    let edits = action["edit"]["changes"][editor.uri("k.cu")].as_array().unwrap();
-    let changes = edits.iter().rev().map(|edit| json!({"range": edit["range"], "text": edit["newText"]}));
-    editor.change("k.cu", 2, changes.collect());
+    editor.apply_fix("k.cu", 2, 2);
     assert_eq!(editor.diagnostics("k.cu", Some(2)), json!([]));
 }
 

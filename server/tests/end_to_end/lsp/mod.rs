@@ -5,6 +5,7 @@ mod burst;
 mod editor;
 mod fixes;
 mod insight;
+mod llvm;
 mod navigation;
 mod outline;
 mod preview;
@@ -12,3 +13,4 @@ mod projects;
 mod protocol;
 #[cfg(unix)]
 mod tools;
+mod zig;

@@ -12,7 +12,7 @@ use ptxlens_suites::{examples, language, math, zig};
 
 fn main() -> Result<ExitCode> {
     let mut suite = Suite::default();
-    examples::add_cases(&mut suite, "examples", ptxlens);
+    examples::add_cases(&mut suite, "examples", "", ptxlens);
     behaviours::add_cases(&mut suite);
     for run in language::runs()? {
         suite.add(format!("language::{}", run.name), move || {

@@ -30,7 +30,7 @@ local M = {}
 ---@return boolean
 local function has_unsaved_edits(source)
   return vim.iter(vim.fn.getbufinfo({ bufmodified = 1 })):any(function(buffer)
-    return buffer.bufnr == source or (languages.is_compiled(buffer.bufnr) and languages.is_header(buffer.name))
+    return buffer.bufnr == source or (languages.is_compiled(buffer.bufnr) and languages.may_be_part(buffer.name))
   end)
 end
 

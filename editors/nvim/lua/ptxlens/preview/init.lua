@@ -281,7 +281,7 @@ end
 ---@param choice ptxlens.Choice
 function M.open(source, choice)
   if not vim.api.nvim_buf_is_valid(source) or not languages.is_compiled(source) then
-    return server.notify('this is not a CUDA buffer')
+    return server.notify('this is not a CUDA, Zig or LLVM IR buffer')
   end
   local position = choice.position or (source == vim.api.nvim_get_current_buf() and cursor() or nil)
   local buffer = pane.open(on_close)
