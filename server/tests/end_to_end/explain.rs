@@ -5,10 +5,14 @@ use serde_json::Value;
 
 use crate::project::Project;
 
-/// The blocks that are fenced as `cuda KIND`.
-pub fn examples(code: Code, kind: &str) -> Vec<&'static str> {
-    let blocks = code.explanation().split("```cuda ").filter_map(|rest| rest.strip_prefix(kind)?.split_once("```"));
-    blocks.map(|(source, _)| source.trim_start()).collect()
+/// The blocks that are fenced as `LANGUAGE KIND`, each with a name for its file.
+pub fn examples(code: Code, kind: &str) -> Vec<(&'static str, &'static str)> {
+    let example = |block: &'static str| {
+        let (fence, source) = block.split_once('\n')?;
+        let (language, _) = fence.split_once(' ').filter(|&(_, own)| own == kind)?;
+        Some((if language == "zig" { "a.zig" } else { "a.cu" }, source))
+    };
+    code.explanation().split("```").skip(1).step_by(2).filter_map(example).collect()
 }
 
 #[test]
@@ -18,9 +22,9 @@ fn each_example_gets_exactly_its_code() {
         let needs_example = matches!(code.family(), "syntax" | "type" | "unsupported");
         assert!(!needs_example || !examples(code, "faulty").is_empty(), "{} has no example", code.name());
         for (kind, expected) in [("faulty", &[code.name()][..]), ("mended", &[])] {
-            for source in examples(code, kind) {
+            for (file, source) in examples(code, kind) {
                 let flags = source.lines().next().and_then(|line| line.strip_prefix("// ptxlens check")).unwrap_or("");
-                let found = Project::new(&[("a.cu", source)]).findings(&format!("a.cu {flags}"), &["code"]);
+                let found = Project::new(&[(file, source)]).findings(&format!("{file} {flags}"), &["code"]);
                 wrong.extend(
                     (found != expected).then(|| format!("the {kind} example of {} gets {found:?}", code.name())),
                 );

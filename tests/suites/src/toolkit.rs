@@ -156,7 +156,7 @@ pub fn zig_ir(file: &Path, source: &str) -> Result<PathBuf> {
 fn run_zig(file: &Path, source: &str) -> Result<PathBuf> {
     let name = PathBuf::from(file.file_name().context("a file has a name")?);
     let mut files = vec![(name.clone(), source.to_owned())];
-    for entry in fs::read_dir(file.with_file_name("support"))? {
+    for entry in fs::read_dir(file.with_file_name("support")).into_iter().flatten() {
         let entry = entry?;
         files.push((Path::new("support").join(entry.file_name()), fs::read_to_string(entry.path())?));
     }

@@ -4,16 +4,13 @@
 mod navigation;
 mod reuse;
 mod robustness;
+#[path = "../../../../tests/front_ends/mod.rs"]
+mod support;
 
 use std::path::{Path, PathBuf};
 
-use ptxlens_analysis::{Build, Compiler, Options, normalise};
+use ptxlens_analysis::normalise;
 
 fn main_file() -> PathBuf {
     normalise(Path::new("/project/main.ll"))
-}
-
-fn build(compiler: &mut Compiler, text: &str) -> Build {
-    compiler.set_text(&main_file(), Some(text));
-    compiler.build(&main_file(), &Options::default()).unwrap()
 }

@@ -1,10 +1,6 @@
 //! An edit compiles again only what it affects, and gives what a fresh compiler would.
 
-use std::sync::{Arc, Mutex};
-
-use ptxlens_analysis::Compiler;
-
-use crate::build;
+use crate::support::work_of_edit;
 
 const SOURCE: &str = r#"%pair = type { i32, i32 }
 @table = addrspace(4) global [2 x i32] [i32 1, i32 2]
@@ -32,21 +28,8 @@ attributes #0 = { "nvvm.maxntid"="64" }
 !0 = !{!"first"}
 "#;
 
-/// How many bodies the edit has read, and how many functions emitted.
 fn work(old: &str, new: &str) -> (usize, usize) {
-    assert!(SOURCE.contains(old));
-    let log = Arc::new(Mutex::new(Vec::new()));
-    let sink = log.clone();
-    let mut compiler = Compiler::with_query_log(move |query| sink.lock().unwrap().push(query.to_owned()));
-    assert!(build(&mut compiler, SOURCE).ptx.is_some());
-    log.lock().unwrap().clear();
-    let text = SOURCE.replacen(old, new, 1);
-    let edited = build(&mut compiler, &text);
-    assert!(edited.ptx.is_some());
-    assert_eq!(edited, build(&mut Compiler::new(), &text));
-    let queries = log.lock().unwrap();
-    let count = |name: &str| queries.iter().filter(|query| query.split(['(', ' ']).next() == Some(name)).count();
-    (count("lowered_function"), count("ptx"))
+    work_of_edit(SOURCE, "lowered_function", old, new)
 }
 
 #[test]

@@ -86,11 +86,11 @@ fn a_hover_says_where_a_pointer_points_at_that_place_and_why() {
 #[test]
 fn each_hint_is_given_to_its_example_and_not_once_that_is_mended() {
     for &code in Code::ALL.iter().filter(|code| code.family() == "perf") {
-        let found = start(examples(code, "hinted")[0], Value::Null).diagnostics("k.cu", Some(1));
+        let found = start(examples(code, "hinted")[0].1, Value::Null).diagnostics("k.cu", Some(1));
         assert_eq!((strings(&found, "/code"), &found[0]["severity"]), (vec![code.name().into()], &json!(4)));
-        assert_eq!(start(examples(code, "mended")[0], Value::Null).diagnostics("k.cu", Some(1)), json!([]));
+        assert_eq!(start(examples(code, "mended")[0].1, Value::Null).diagnostics("k.cu", Some(1)), json!([]));
         let silenced = json!({"levels": {"perf": "allow"}});
-        assert_eq!(start(examples(code, "hinted")[0], silenced).diagnostics("k.cu", Some(1)), json!([]));
+        assert_eq!(start(examples(code, "hinted")[0].1, silenced).diagnostics("k.cu", Some(1)), json!([]));
     }
 }
 
