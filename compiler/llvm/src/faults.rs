@@ -31,20 +31,8 @@ pub fn with_replacement(finding: Finding, at: Site, text: impl Into<String>) -> 
 
 /// Adds a fix if just one of `known` is a slip of the hand away from `written`.
 pub fn misspelt<'a>(finding: Finding, written: &str, known: impl IntoIterator<Item = &'a str>) -> Finding {
-    // Names that differ in a number, such as `%tmp1` and `%tmp2`, are each as likely to be meant as any other.
-    let stem = |name: &'_ str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
-    let is_near = |name: &&str| {
-        name.len().abs_diff(written.len()) <= 1
-            && strsim::osa_distance(name, written) == 1
-            && stem(name) != stem(written)
-    };
-    if !(3..200).contains(&written.len()) || number_of(written).is_some() {
-        return finding;
-    }
-    let mut near: Vec<&str> = known.into_iter().filter(is_near).collect();
-    near.dedup();
-    match (&near[..], finding.at) {
-        (&[meant], at) => with_replacement(finding, at, meant),
+    match (ptxlens_source::meant(written, known), finding.at) {
+        (Some(meant), at) if number_of(written).is_none() => with_replacement(finding, at, meant),
         _ => finding,
     }
 }

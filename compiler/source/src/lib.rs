@@ -9,6 +9,7 @@ mod file;
 mod options;
 mod position;
 mod report;
+mod spelling;
 
 pub use codes::Code;
 pub use diagnostic::{Diagnostic, Note, Severity};
@@ -16,6 +17,7 @@ pub use file::{Contents, Db, SourceFile, Unit};
 pub use options::{Arch, ArchVariant, HostAbi, Levels, MacroFlag, Options, PtxVersion};
 pub use position::{Handle, Location, Part, Site, Span};
 pub use report::{Edit, Finding, Fix, Report};
+pub use spelling::meant;
 
 /// An interned string. Compares and hashes by identity.
 pub type Name = ustr::Ustr;

@@ -131,10 +131,10 @@ impl<'db> Sema<'db> {
             (Some(Space::Shared), Some((written, value))) if value.data != Data::Undefined => {
                 let at = self.site(written.at);
                 let message = "shared memory cannot have an initial value; it starts `undefined`";
-                let finding = Finding::new(Code::SpaceSharedInitializer, at, message).with_fix(
-                    "write `undefined`",
-                    variable.ty.is_some().then(|| Edit { at, text: "undefined".into() }),
-                );
+                let mut finding = Finding::new(Code::SpaceSharedInitializer, at, message);
+                if variable.ty.is_some() {
+                    finding = finding.with_fix("write `undefined`", [Edit { at, text: "undefined".into() }]);
+                }
                 // zig drops zeros without a word.
                 if self.initializer(value)? != Default::default() {
                     return Err(Stop::Failed(finding.into()));

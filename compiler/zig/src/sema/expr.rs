@@ -27,7 +27,11 @@ impl<'db> Sema<'db> {
     }
 
     pub(super) fn typed(&mut self, expr: &'db Expr, ty: Type) -> Outcome<Val> {
-        self.enter(expr, |sema| sema.evaluate(expr, Some(ty)).and_then(|value| sema.coerce(value, ty)))
+        self.enter(expr, |sema| {
+            let value = sema.evaluate(expr, Some(ty))?;
+            let from = value.ty;
+            sema.coerce(value, ty).map_err(|stop| sema.with_space_cast(stop, from, ty))
+        })
     }
 
     pub(super) fn constant(&mut self, expr: &'db Expr, want: Option<Type>) -> Outcome<Const> {

@@ -17,6 +17,7 @@ macro_rules! unsupported {
 
 mod abi;
 mod access;
+mod advice;
 mod arithmetic;
 mod asm;
 mod bits;

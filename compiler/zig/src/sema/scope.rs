@@ -1,10 +1,12 @@
 //! What a name means: a local, a value that a container captured, or a declaration.
 
+use ptxlens_ir::Access;
+use ptxlens_lowering::Scalar;
 use ptxlens_source::Name;
 
 use super::control::Label;
-use super::memory::Place;
-use super::value::Val;
+use super::memory::{Place, Where};
+use super::value::{Held, Val};
 use super::{Effect, Outcome, Sema, Stop};
 use crate::model::{Captured, Decl, Declared, Type, TypeKind, digest};
 use crate::syntax::tree::{Capture, Container, Expr, Ident, ItemKind};
@@ -35,9 +37,31 @@ impl Frame<'_> {
 }
 
 impl<'db> Sema<'db> {
-    pub(super) fn bind(&mut self, name: Ident, place: Place) {
+    pub(super) fn bind(&mut self, name: Ident, mut place: Place) {
         self.observe_place(name.at, &place);
+        if let Some(address) = self.generic_address_in(&place) {
+            // The editor finds the pointers whose spaces it shows by their slots.
+            let slot = self.at(name.at, |sema| sema.b.create_slot(8, 8, name.name));
+            let slot = self.b.slot_address(slot);
+            self.b.store(slot, address, Access::new(ptxlens_ir::Type::Ptr, 8));
+            if !place.ty().innermost().is_slice() {
+                place.at = Where::Runtime(slot);
+            }
+        }
         self.frame.locals.push((name.name, Some(place)));
+    }
+
+    /// The address in a constant that is a run-time pointer or slice of no named space.
+    fn generic_address_in(&self, place: &Place) -> Option<ptxlens_ir::Value> {
+        let Where::Value(value) = &place.at else { return None };
+        let thin = match &value.held {
+            Held::Parts(parts) if value.ty.is_slice() => &parts[0],
+            _ => value,
+        };
+        match thin.held {
+            Held::Scalar(Scalar::Pointer(address)) if thin.ty.as_pointer().is_some() => Some(address),
+            _ => None,
+        }
     }
 
     pub(super) fn bind_value(&mut self, name: Ident, value: Val) {
@@ -83,8 +107,10 @@ impl<'db> Sema<'db> {
                 None => {}
             }
         }
-        owners.into_iter().try_for_each(|owner| self.refuse_mixins(owner))?;
-        fail!(self, TypeUndeclared, "`{name}` is not declared")
+        owners.clone().try_for_each(|owner| self.refuse_mixins(owner))?;
+        let locals = self.frame.locals.iter().map(|local| local.0);
+        let known: Vec<Name> = locals.chain(owners.flat_map(|owner| self.declared_names(owner))).collect();
+        self.undeclared(name, &known, format!("`{name}` is not declared"))
     }
 
     pub(super) fn member(&self, owner: Type, name: Name) -> Option<Decl> {
@@ -113,11 +139,15 @@ impl<'db> Sema<'db> {
         Ok(())
     }
 
-    pub(super) fn no_member<T>(&self, owner: Type, name: Name) -> Outcome<T> {
+    pub(super) fn no_member<T>(&mut self, owner: Type, name: Name) -> Outcome<T> {
         if owner.as_declared().is_some_and(|declared| declared.item.file.is_builtin) {
             fail!(self, UnsupportedLibrary, "ptxlens's own `std` has no `{name}` in `{owner}`");
         }
-        fail!(self, TypeUndeclared, "`{owner}` has no member named `{name}`")
+        let mut known = self.declared_names(owner);
+        if let Some(Ok(shape)) = owner.container().map(|_| self.shape(owner)) {
+            known.extend(shape.fields.iter().map(|field| field.name));
+        }
+        self.undeclared(name, &known, format!("`{owner}` has no member named `{name}`"))
     }
 
     pub(super) fn container(&mut self, index: u32, local_name: Name) -> Outcome<Type> {

@@ -83,7 +83,8 @@ impl Parser<'_> {
         }
         let is_first = self.item.error.is_none();
         self.expected(&format!("`{text}`"));
-        let ends_line = self.text[self.tokens[self.next.max(1) - 1].end as usize..].starts_with(['\r', '\n']);
+        let gap = self.tokens[self.next.max(1) - 1].end as usize..self.peek(0).start as usize;
+        let ends_line = self.at("}") || self.at_end() || self.text.get(gap).is_some_and(|gap| gap.contains('\n'));
         if let Some(error) = self.item.error.take_if(|error| is_first && error.code == Code::SyntaxUnexpected) {
             let edit = Edit { at: error.at.with_part(Part::After), text: text.into() };
             self.item.error = Some(if text == ";" && ends_line { error.with_fix("add `;`", [edit]) } else { error });

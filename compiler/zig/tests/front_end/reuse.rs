@@ -39,7 +39,7 @@ fn comments_spacing_and_host_code_compile_nothing() {
 #[test]
 fn a_body_compiles_itself_and_what_inlines_it() {
     assert_eq!(work("= 5", "= 5 + pair.first"), (1, 1));
-    assert_eq!(work("x * 3", "x * 3 + 1"), (1, 1));
+    assert_eq!(work("x * 3", "x * 3 + 1"), (2, 1));
 }
 
 #[test]

@@ -40,7 +40,9 @@ fn a_kernel_is_hovered_previewed_and_emitted() {
     assert_eq!(editor.diagnostics("k.zig", Some(1)), json!([]));
     let hover = editor.hover("k.zig", 4, 12).unwrap();
     assert!(hover.contains("```ptx\n") && hover.contains(".entry scale(") && hover.contains("```zig\n"), "{hover}");
-    assert!(editor.hover("k.zig", 5, 11).unwrap().contains("shared"));
+    for (line, column) in [(5, 11), (6, 5)] {
+        assert!(editor.hover("k.zig", line, column).unwrap().contains("shared"));
+    }
     assert!(editor.hover("k.zig", 7, 20).unwrap().contains("```ptx\nbar.sync"));
     assert_eq!(source_lines(&editor.ptx("k.zig").unwrap(), "st.shared"), [6]);
     let lenses = editor.ask("textDocument/codeLens", "k.zig", json!({})).unwrap();
@@ -54,9 +56,9 @@ fn an_imported_file_is_read_in_the_kernel_that_uses_it() {
     let mut editor = start(Value::Null);
     editor.open_saved(MATHS_FILE);
     assert_eq!(editor.ask("ptxlens/status", MATHS_FILE, json!({})).unwrap()["unit"], editor.uri("k.zig"));
-    assert!(editor.hover(MATHS_FILE, 0, 8).unwrap().contains("add.f32"));
+    assert!(editor.hover(MATHS_FILE, 0, 8).unwrap().contains("add.rn.f32"));
     editor.edit(MATHS_FILE, 2, 1, [13, 14], "*");
-    assert!(editor.ptx_text("k.zig").contains("mul.f32"));
+    assert!(editor.ptx_text("k.zig").contains("mul.rn.f32"));
     assert_eq!(editor.emit(MATHS_FILE).unwrap()["path"], json!(editor.project.path("k.ptx")));
     editor.edit(MATHS_FILE, 3, 1, [15, 16], "y");
     assert_eq!(editor.codes(MATHS_FILE, Some(3)), ["type-undeclared"]);
@@ -68,7 +70,7 @@ fn a_named_module_is_followed_both_ways() {
     let files = [("k.zig", &*kernel), (MATHS_FILE, MATHS), ("ptxlens.toml", "modules.maths = 'lib é/maths.zig'")];
     let mut editor = Editor::start(&files, Value::Null);
     editor.open_saved(MATHS_FILE);
-    assert!(editor.hover(MATHS_FILE, 0, 8).unwrap().contains("add.f32"));
+    assert!(editor.hover(MATHS_FILE, 0, 8).unwrap().contains("add.rn.f32"));
     assert_eq!(places(&editor.ask("textDocument/definition", "k.zig", at(8, 20)).unwrap()), ["maths.zig:0:7"]);
 }
 

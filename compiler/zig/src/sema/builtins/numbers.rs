@@ -15,7 +15,8 @@ use crate::syntax::tree::{Arithmetic, Operator, Overflow};
 
 /// A function of the math library, by its name in C.
 fn evaluate(name: &str, args: &[f64]) -> Option<f64> {
-    let unary: [(&str, fn(f64) -> f64); 20] = [
+    type Unary = fn(f64) -> f64;
+    let unary: [(&str, Unary); 20] = [
         ("sin", f64::sin),
         ("cos", f64::cos),
         ("tan", f64::tan),
