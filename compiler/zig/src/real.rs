@@ -6,8 +6,11 @@ use rustc_apfloat::{Float, FloatConvert, Round};
 
 use crate::model::{Const, Data, Type, TypeKind};
 
+/// A signalling NaN stays one, or its bits would not survive being held.
 fn convert<From: FloatConvert<To>, To: Float>(value: From) -> To {
-    value.convert(&mut false).value
+    let converted = value.convert(&mut false).value;
+    let signalling = value.is_signaling().then(|| To::from_bits(converted.to_bits() & !(1 << (To::PRECISION - 2))));
+    signalling.filter(|signalling| signalling.is_nan()).unwrap_or(converted)
 }
 
 pub fn width(ty: Type) -> u32 {

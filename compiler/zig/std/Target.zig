@@ -1,6 +1,7 @@
 //! A machine that code is compiled for.
 
 const Endian = @import("lang.zig").Endian;
+const mem = @import("mem.zig");
 const Target = @This();
 
 cpu: Cpu,
@@ -71,24 +72,34 @@ pub const Cpu = struct {
         thumbeb, ve, wasm32, wasm64, x86_16, x86, x86_64, xcore, xtensa, xtensaeb,
         // zig fmt: on
 
-        pub inline fn isNvptx(arch: Arch) bool {
-            return arch == .nvptx or arch == .nvptx64;
-        }
+        pub const isAarch64 = startsWithAny(&.{"aarch64"});
+        pub const isArm = startsWithAny(&.{ "arm", "thumb" });
+        pub const isLoongarch = startsWithAny(&.{"loongarch"});
+        pub const isMips = startsWithAny(&.{"mips"});
+        pub const isNvptx = startsWithAny(&.{"nvptx"});
+        pub const isPowerpc = startsWithAny(&.{"powerpc"});
+        pub const isRiscv = startsWithAny(&.{"riscv"});
+        pub const isSparc = startsWithAny(&.{"sparc"});
+        pub const isSpirv = startsWithAny(&.{"spirv"});
+        pub const isThumb = startsWithAny(&.{"thumb"});
+        pub const isWasm = startsWithAny(&.{"wasm"});
+        pub const isX86 = startsWithAny(&.{"x86"});
 
-        pub inline fn isSpirv(arch: Arch) bool {
-            return arch == .spirv32 or arch == .spirv64;
-        }
+        pub const isAARCH64 = isAarch64;
+        pub const isLoongArch = isLoongarch;
+        pub const isMIPS = isMips;
+        pub const isPowerPC = isPowerpc;
+        pub const isRISCV = isRiscv;
+        pub const isSPARC = isSparc;
+        pub const isSpirV = isSpirv;
 
-        pub inline fn isX86(arch: Arch) bool {
-            return arch == .x86_16 or arch == .x86 or arch == .x86_64;
-        }
-
-        pub inline fn isAarch64(arch: Arch) bool {
-            return arch == .aarch64 or arch == .aarch64_be;
-        }
-
-        pub inline fn isWasm(arch: Arch) bool {
-            return arch == .wasm32 or arch == .wasm64;
+        fn startsWithAny(comptime stems: []const []const u8) fn (comptime Arch) callconv(.@"inline") bool {
+            return struct {
+                inline fn holds(comptime arch: Arch) bool {
+                    inline for (stems) |stem| if (comptime mem.startsWith(u8, @tagName(arch), stem)) return true;
+                    return false;
+                }
+            }.holds;
         }
 
         /// The order of a number's bytes.

@@ -65,7 +65,12 @@ pub const CallModifier = enum { auto, never_tail, never_inline, no_suspend, alwa
 pub const GlobalLinkage = enum(u1) { strong, weak };
 pub const SymbolVisibility = enum(u2) { default, hidden, protected };
 pub const OutputMode = enum(u2) { Exe, Lib, Obj };
-pub const CompilerBackend = enum(u64) { other, stage1, stage2_llvm, stage2_c, stage2_x86_64 = 6, stage2_spirv = 11, _ };
+// zig fmt: off
+pub const CompilerBackend = enum(u64) {
+    other, stage1, stage2_llvm, stage2_c, stage2_wasm, stage2_arm, stage2_x86_64, stage2_aarch64, stage2_x86,
+    stage2_riscv64, stage2_sparc64, stage2_spirv, stage2_powerpc, stage2_loongarch, zsf_spork8, _,
+};
+// zig fmt: on
 
 pub const Endian = enum {
     big,

@@ -19,7 +19,9 @@ pub(super) fn run(function: &mut Function) -> bool {
         let (Some(&Some(index)), terminator) = (taken.first(), &function.blocks[header].terminator) else { continue };
         let other = terminator.edges[1 - index].to;
         // Only the edge that is not taken may lead back.
-        let is_body = cfg.predecessors(other) == [header] && latches.iter().all(|&latch| cfg.dominates(other, latch));
+        let is_body = other != terminator.edges[index].to
+            && cfg.predecessors(other) == [header]
+            && latches.iter().all(|&latch| cfg.dominates(other, latch));
         if is_body && taken.iter().all(|&each| each == Some(index)) {
             function.blocks[header].terminator = Terminator::jump(terminator.edges[index].clone(), terminator.loc);
             found = true;

@@ -7,7 +7,7 @@ use crate::{Float, Int, Kind, Scalar, float, integer};
 
 const INTEGERS: &str = "abs smin smax umin umax scmp ucmp ctpop ctlz cttz bitreverse bswap fshl fshr \
     sadd.with.overflow uadd.with.overflow ssub.with.overflow usub.with.overflow smul.with.overflow umul.with.overflow \
-    sadd.sat uadd.sat ssub.sat usub.sat sshl.sat ushl.sat convert.from.fp16";
+    sadd.sat uadd.sat ssub.sat usub.sat sshl.sat ushl.sat smul.fix.sat umul.fix.sat convert.from.fp16";
 const FLOATS: &str = "sqrt fabs floor ceil trunc rint nearbyint roundeven canonicalize copysign minnum maxnum \
     minimumnum maximumnum minimum maximum fma fmuladd powi ldexp frexp modf sincos sincospi is.fpclass \
     fptosi.sat fptoui.sat lround llround lrint llrint convert.to.fp16";
@@ -57,6 +57,12 @@ fn integers(b: &mut Builder, call: &Call<'_>, alike: &[Int]) -> Option<Vec<Scala
             let &[Kind::Float(to)] = call.results else { return None };
             return Some(vec![Scalar::Float(to, float::convert(b, call.options, x.low(), Float::Half, to))]);
         }
+        ("smul.fix.sat" | "umul.fix.sat", [x, y, ..], 3) => {
+            match b.as_constant(call.args[2].value()).filter(|&scale| scale <= x.bits.into())? {
+                0 => integer::saturating(b, BinaryOp::Mul, signed, x, y),
+                scale => fixed_point_product(b, signed, [x, y], scale as i64),
+            }
+        }
         (name, [x, y], 2) => match name.get(1..)?.split_once('.')? {
             (op, "sat") => integer::saturating(b, BinaryOp::from_name(op)?, signed, x, y),
             (op, "with.overflow") => {
@@ -68,6 +74,19 @@ fn integers(b: &mut Builder, call: &Call<'_>, alike: &[Int]) -> Option<Vec<Scala
         _ => return None,
     };
     Some(vec![result.into()])
+}
+
+fn fixed_point_product(b: &mut Builder, signed: bool, factors: [&Int; 2], scale: i64) -> Int {
+    let (bits, wide) = (factors[0].bits, 2 * factors[0].bits);
+    let [x, y] = factors.map(|factor| integer::resize(b, factor, wide, signed));
+    let [least, greatest] = Int::limits(b, bits, signed).map(|limit| integer::resize(b, &limit, wide, signed));
+    let [shift, min, max] = match signed {
+        true => [BinaryOp::SShr, BinaryOp::SMin, BinaryOp::SMax],
+        false => [BinaryOp::UShr, BinaryOp::UMin, BinaryOp::UMax],
+    };
+    let steps = [(BinaryOp::Mul, y), (shift, Int::constant(b, wide, scale)), (min, greatest), (max, least)];
+    let product = steps.iter().fold(x, |so_far, (op, operand)| integer::binary(b, *op, &so_far, operand));
+    integer::resize(b, &product, bits, signed)
 }
 
 fn floats(b: &mut Builder, call: &Call<'_>, float: Float, alike: &[Value]) -> Option<Vec<Scalar>> {

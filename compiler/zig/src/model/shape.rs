@@ -15,7 +15,7 @@ pub struct Shape {
     pub fields: Vec<Member>,
     /// An enum's integer, or a union's enum.
     pub tag: Option<Type>,
-    /// An enum that has `_`.
+    /// An enum that has `_`, or a tuple that is a [pattern](Type::pattern).
     pub is_open: bool,
 }
 

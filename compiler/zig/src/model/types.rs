@@ -233,6 +233,20 @@ impl Type {
         TypeKind::Declared(Declared { item, index: 0, kind, packing, parent, captures, local_name, digest }).into()
     }
 
+    /// What a destructuring wants of its value. No value has this type: it only passes result types to the entries of
+    /// `.{…}`.
+    pub fn pattern(entries: &[Option<Type>]) -> Self {
+        let types = entries.iter().map(|ty| ty.unwrap_or(TypeKind::NoReturn.into()));
+        TypeKind::Anonymous(Shape { is_open: true, ..Shape::tuple(types) }).into()
+    }
+
+    pub fn as_pattern(self) -> Option<Vec<Option<Type>>> {
+        let TypeKind::Anonymous(shape @ Shape { kind: ContainerKind::Tuple, is_open: true, .. }) = &*self else {
+            return None;
+        };
+        Some(shape.fields.iter().map(|field| Some(field.ty).filter(|ty| **ty != TypeKind::NoReturn)).collect())
+    }
+
     pub fn array(self, len: u64) -> Self {
         TypeKind::Array { len, element: self, sentinel: None }.into()
     }

@@ -11,15 +11,30 @@ use crate::syntax::tree::{ContainerKind, Expr, ExprKind, Packing, PointerSize};
 
 impl<'db> Sema<'db> {
     pub(super) fn place(&mut self, expr: &'db Expr) -> Outcome<Place> {
+        self.place_within(expr, Self::place)
+    }
+
+    /// A place whose address may be taken. A part of a constant stays beside the other parts, and is no copy.
+    pub(super) fn addressed_place(&mut self, expr: &'db Expr) -> Outcome<Place> {
+        self.place_within(expr, |sema, whole| {
+            let whole = sema.addressed_place(whole)?;
+            let has_parts = matches!(*whole.ty(), TypeKind::Array { .. })
+                || whole.ty().is(ContainerKind::Struct) && !whole.ty().is_packed();
+            if has_parts { sema.in_memory(whole) } else { Ok(whole) }
+        })
+    }
+
+    /// `outer` gives the place of what stands before a `.` or a `[`.
+    fn place_within(&mut self, expr: &'db Expr, outer: fn(&mut Self, &'db Expr) -> Outcome<Place>) -> Outcome<Place> {
         self.enter(expr, |sema| match &*expr.kind {
             ExprKind::Name(name) => sema.name(*name),
             ExprKind::Field(object, name) => {
-                let object = sema.place(object)?;
+                let object = outer(sema, object)?;
                 sema.observe_member(name.at, &object)?;
                 sema.at(name.at, |sema| sema.field(object, name.name))
             }
             ExprKind::Index(object, index) => {
-                let (object, index) = (sema.place(object)?, sema.typed(index, Type::usize())?);
+                let (object, index) = (outer(sema, object)?, sema.typed(index, Type::usize())?);
                 sema.element(object, &index)
             }
             ExprKind::Deref(pointer) => {
@@ -28,7 +43,7 @@ impl<'db> Sema<'db> {
             }
             ExprKind::Unwrap(optional) => sema.place(optional).and_then(|optional| sema.unwrap(optional)),
             ExprKind::Builtin(name, args) if name.name == "@field" && args.len() == 2 => {
-                let (object, name) = (sema.place(&args[0])?, sema.text(&args[1])?);
+                let (object, name) = (outer(sema, &args[0])?, sema.text(&args[1])?);
                 sema.field(object, name.as_str().into())
             }
             _ => sema.expr(expr, None).map(Place::holding),

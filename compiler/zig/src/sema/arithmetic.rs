@@ -61,6 +61,9 @@ impl Sema<'_> {
         if let (Some(left), Some(right)) = (left.known(), right.known()) {
             return self.fold(op, left, right).map(Val::from);
         }
+        if self.size_of(ty)? == 0 {
+            return self.only_value(ty).map(Val::from);
+        }
         if op == Div && ty.as_int().is_some_and(|int| int.signed) {
             fail!(self, TypeMismatch, "`/` cannot take a signed `{ty}`; use `@divTrunc`, `@divFloor` or `@divExact`");
         }

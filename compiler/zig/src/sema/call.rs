@@ -32,7 +32,7 @@ impl<'db> Sema<'db> {
     pub(super) fn call_expr(&mut self, callee: &'db Expr, args: &'db [Expr], want: Option<Type>) -> Outcome<Val> {
         let (function, receiver) = match &*callee.kind {
             ExprKind::Field(object, name) => {
-                let object = self.place(object)?;
+                let object = self.addressed_place(object)?;
                 self.observe_member(name.at, &object)?;
                 self.at(name.at, |sema| sema.method(object, name.name))?
             }

@@ -12,7 +12,7 @@ use crate::syntax::tree::ContainerKind;
 impl Sema<'_> {
     pub(super) fn coerce(&mut self, value: Val, to: Type) -> Outcome<Val> {
         let from = value.ty;
-        if from == to {
+        if from == to || to.as_pattern().is_some() {
             return Ok(value);
         }
         match crate::with_stack(|| self.try_coerce(value, to))? {

@@ -300,6 +300,12 @@ impl Sema<'_> {
                 }
                 Ok(Const::parts(ty, parts.iter().filter_map(Val::known)))
             }
+            Repr::Union { tag: None, .. } if !self.shape(ty)?.fields.is_empty() => {
+                let fields = &self.shape(ty)?.fields;
+                let sizes = fields.iter().map(|field| self.size_of(field.ty)).collect::<Outcome<Vec<_>>>()?;
+                let largest = (0..sizes.len()).max_by_key(|&index| sizes[index]).unwrap_or(0);
+                Ok(Const { ty, data: Data::Variant(largest, self.decode(bytes, fields[largest].ty)?.into()) })
+            }
             Repr::Union { .. } => unsupported!(self, "making a `{ty}` from bytes at compile time"),
             _ => {
                 let bits = IntType { signed: false, bits: self.bit_size(ty)?, alias: None };

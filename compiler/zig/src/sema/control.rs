@@ -58,6 +58,7 @@ impl<'db> Sema<'db> {
             self.b.switch_to(exit.block);
             return Ok(exit.value);
         }
+        let want = want.filter(|want| want.as_pattern().is_none());
         let ty = want.map_or_else(|| self.peer_type(exits.iter().map(|exit| &exit.value)), Ok)?;
         let layout = self.layout(ty)?;
         if layout.size > 0 && self.is_comptime_only(ty)? {

@@ -24,9 +24,10 @@ impl<'db> Sema<'db> {
                 self.array_type(entries.len() as u64, sentinel.as_ref(), element)?
             }
             Some((written, _)) => self.type_expr(written)?.innermost(),
+            None if let Some(pattern) = want.and_then(Type::as_pattern) => return self.anonymous(entries, &pattern),
             None => match want.map(Type::innermost) {
                 Some(ty) if ty.as_sequence().is_some() || ty.container().is_some() || *ty == TypeKind::Void => ty,
-                _ => return self.anonymous(entries),
+                _ => return self.anonymous(entries, &[]),
             },
         };
         if *ty == TypeKind::Void && entries.is_empty() {
@@ -67,8 +68,10 @@ impl<'db> Sema<'db> {
         }
     }
 
-    fn anonymous(&mut self, entries: &'db Entries) -> Outcome<Val> {
-        let values = entries.iter().map(|entry| self.expr(&entry.1, None)).collect::<Outcome<Vec<_>>>()?;
+    fn anonymous(&mut self, entries: &'db Entries, wanted: &[Option<Type>]) -> Outcome<Val> {
+        let value =
+            |(index, entry): (usize, &'db (_, Expr))| self.wanted(&entry.1, *wanted.get(index).unwrap_or(&None));
+        let values = entries.iter().enumerate().map(value).collect::<Outcome<Vec<_>>>()?;
         if entries.first().is_none_or(|entry| entry.0.is_none()) {
             return self.tuple(values);
         }
@@ -186,8 +189,12 @@ impl<'db> Sema<'db> {
         };
         let place = match inner {
             Some(ty) if matches!(*operand.kind, ExprKind::EnumLiteral(_)) => Place::holding(self.typed(operand, ty)?),
-            Some(ty) => Place::holding(self.expr(operand, Some(ty))?),
-            None => self.place(operand)?,
+            Some(ty) => {
+                let value = self.expr(operand, Some(ty))?;
+                let is_converted = value.ty.is_number() && ty.is_number() || value.ty.lanes().is_some();
+                Place::holding(if is_converted { self.coerce(value, ty)? } else { value })
+            }
+            None => self.addressed_place(operand)?,
         };
         if let (Where::Value(value), Some(pointer)) = (&place.at, wanted)
             && value.ty.as_sequence().is_some_and(|array| array.1 == 0)

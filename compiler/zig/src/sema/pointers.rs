@@ -190,6 +190,7 @@ impl Sema<'_> {
                     pointee: *element,
                     sentinel: sentinel.clone(),
                     is_const: from.is_const && *count > 0,
+                    align: if *count == 0 { to.align } else { from.align },
                     ..seen
                 };
                 len = Some(Val::usize(*count));

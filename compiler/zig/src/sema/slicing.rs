@@ -16,7 +16,7 @@ impl<'db> Sema<'db> {
         end: Option<&'db Expr>,
         sentinel: Option<&'db Expr>,
     ) -> Outcome<Val> {
-        let object = self.place(of)?;
+        let object = self.addressed_place(of)?;
         let start = self.typed(start, Type::usize())?;
         let end = end.map(|end| self.typed(end, Type::usize())).transpose()?;
         let (first, len, own_sentinel) = self.sliceable(object)?;

@@ -5,7 +5,7 @@ use super::memory::{Place, Where};
 use super::scope::Deferred;
 use super::value::{Held, Val};
 use super::{Outcome, Sema, Stop};
-use crate::model::{Base, Pointer, Type, TypeKind};
+use crate::model::{Base, Const, Pointer, Shape, Type, TypeKind};
 use crate::syntax::tree::{Arithmetic, Expr, ExprKind, Ident, Operator, Target, Variable};
 
 fn is_discard(expr: &Expr) -> bool {
@@ -157,10 +157,10 @@ impl<'db> Sema<'db> {
     }
 
     /// A constant is as aligned as its type, so this one is wrapped in a struct that asks for more.
-    fn aligned_constant(&mut self, value: crate::model::Const, align: Option<u32>) -> Outcome<crate::model::Const> {
-        let mut shape = crate::model::Shape::tuple([value.ty]);
+    fn aligned_constant(&mut self, value: Const, align: Option<u32>) -> Outcome<Const> {
+        let mut shape = Shape::tuple([value.ty]);
         shape.fields[0].align = align;
-        Ok(crate::model::Const::parts(TypeKind::Anonymous(shape).into(), [value]))
+        Ok(Const::parts(TypeKind::Anonymous(shape).into(), [value]))
     }
 
     fn destructure(&mut self, targets: &'db [Target], value: &'db Expr) -> Outcome<()> {
@@ -179,14 +179,22 @@ impl<'db> Sema<'db> {
         };
         let places = targets.iter().map(place).collect::<Outcome<Vec<_>>>()?;
         let is_comptime = targets.iter().any(|target| matches!(target, Target::New(variable) if variable.is_comptime));
-        let whole = if is_comptime { self.constant(value, None)?.into() } else { self.expr(value, None)? };
+        let mut types = Vec::new();
+        for (target, place) in targets.iter().zip(&places) {
+            types.push(match target {
+                Target::New(variable) => variable.ty.as_ref().map(|written| self.type_expr(written)).transpose()?,
+                Target::Existing(_) => place.as_ref().map(Place::ty),
+            });
+        }
+        let is_chosen = matches!(*value.kind, ExprKind::Block(..) | ExprKind::If(_) | ExprKind::Switch(_));
+        let want = is_chosen.then(|| Type::pattern(&types));
+        let whole = if is_comptime { self.constant(value, want)?.into() } else { self.expr(value, want)? };
         let elements = self.each_element(&whole)?;
         if elements.len() != targets.len() {
             fail!(self, TypeMismatch, "`{}` has {} elements, not {}", whole.ty, elements.len(), targets.len());
         }
-        for ((target, place), element) in targets.iter().zip(places).zip(elements) {
+        for (((target, place), element), ty) in targets.iter().zip(places).zip(elements).zip(types) {
             if let Target::New(variable) = target {
-                let ty = variable.ty.as_ref().map(|written| self.type_expr(written)).transpose()?;
                 self.coerce_to_any(element, ty).and_then(|element| self.declare(variable, element))?;
             } else if let Some(place) = place {
                 self.coerce(element, place.ty()).and_then(|element| self.store(&place, element))?;

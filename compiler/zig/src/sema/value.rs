@@ -268,6 +268,9 @@ impl Sema<'_> {
         if let Some(holds) = condition.as_bool() {
             return Ok(if holds { then } else { otherwise });
         }
+        if self.size_of(then.ty)? == 0 {
+            return Ok(then);
+        }
         let (condition, yes, no) = (self.register(condition)?, self.scalar(&then)?, self.scalar(&otherwise)?);
         Ok(Val::scalar(then.ty, Scalar::select(&mut self.b, condition, &yes, &no)))
     }

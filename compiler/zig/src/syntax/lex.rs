@@ -1,6 +1,9 @@
 //! Splits Zig text into tokens. It never fails: what is malformed becomes an `Invalid` token.
 
+use std::sync::LazyLock;
+
 use ptxlens_source::Name;
+use rustc_hash::FxHashSet;
 
 use super::literal;
 
@@ -57,7 +60,8 @@ const PUNCTUATION: &[&str] = &[
 ];
 
 pub fn is_keyword(word: &str) -> bool {
-    KEYWORDS.split(' ').any(|keyword| keyword == word)
+    static ALL: LazyLock<FxHashSet<&str>> = LazyLock::new(|| KEYWORDS.split(' ').collect());
+    ALL.contains(word)
 }
 
 /// The last token is `End`.
@@ -104,11 +108,13 @@ fn first_token(text: &str) -> (TokenKind, usize) {
         [b'@', ..] => (TokenKind::Builtin, 1 + word_length(&text[1..])),
         [b'\\', b'\\', ..] => (TokenKind::Line, line_length(text)),
         [b'0'..=b'9', ..] => (TokenKind::Number, number_length(text)),
-        _ => match (word_length(text), PUNCTUATION.iter().find(|each| text.starts_with(**each))) {
-            (0, Some(punctuation)) => (TokenKind::Fixed, punctuation.len()),
-            (0, None) => (TokenKind::Invalid, text.ceil_char_boundary(1)),
-            (length, _) if is_keyword(&text[..length]) => (TokenKind::Fixed, length),
-            (length, _) => (TokenKind::Identifier, length),
+        [first, ..] => match word_length(text) {
+            0 => match PUNCTUATION.iter().find(|each| each.as_bytes()[0] == first && text.starts_with(**each)) {
+                Some(punctuation) => (TokenKind::Fixed, punctuation.len()),
+                None => (TokenKind::Invalid, text.ceil_char_boundary(1)),
+            },
+            length if is_keyword(&text[..length]) => (TokenKind::Fixed, length),
+            length => (TokenKind::Identifier, length),
         },
     }
 }

@@ -13,11 +13,11 @@ pub mod tree;
 
 use std::ops::{Deref, Range};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use internment::Intern;
 use ptxlens_source::{Contents, Db, Finding, Handle, Name, Part, Site};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::lex::Token;
 use self::parser::{OpenItem, Parser};
@@ -188,5 +188,6 @@ pub const PRIMITIVES: &str = "anyerror anyopaque bool c_char c_int c_long c_long
 /// Whether a word has a meaning that no declaration gives it.
 pub fn primitive(word: &str) -> bool {
     let is_width = |digits: &str| digits.parse::<u16>().is_ok_and(|bits| bits.to_string() == digits);
-    word == "_" || word.strip_prefix(['i', 'u']).is_some_and(is_width) || PRIMITIVES.split(' ').any(|each| each == word)
+    static NAMED: LazyLock<FxHashSet<&str>> = LazyLock::new(|| PRIMITIVES.split(' ').collect());
+    word == "_" || word.strip_prefix(['i', 'u']).is_some_and(is_width) || NAMED.contains(word)
 }

@@ -136,6 +136,7 @@ impl<'db> Sema<'db> {
                 return self.unreachable().map(Some);
             }
             "breakpoint" => self.intrinsic("llvm.debugtrap", &[], Type::void())?,
+            "returnAddress" => self.at_runtime(Val::usize(0))?,
             "errorReturnTrace" => Const::null().into(),
             "call" => {
                 let manner = match self.choice(&args[0], "CallModifier")?.as_str() {

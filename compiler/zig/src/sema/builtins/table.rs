@@ -2,7 +2,10 @@
 
 /// Names that share their parameters, and those.
 const GROUPS: &[(&str, &str)] = &[
-    ("This inComptime src trap breakpoint EnumLiteral errorReturnTrace disableInstrumentation disableIntrinsics", ""),
+    (
+        "This inComptime src trap breakpoint EnumLiteral errorReturnTrace returnAddress disableInstrumentation disableIntrinsics",
+        "",
+    ),
     ("intCast truncate floatCast intFromFloat floatFromInt bitCast enumFromInt fromBackingInt errorCast", "value"),
     ("intFromBool intFromEnum backingInt intFromError errorFromInt ptrFromInt tagName errorName splat", "value"),
     ("ptrCast alignCast constCast volatileCast addrSpaceCast intFromPtr", "pointer"),
@@ -52,7 +55,7 @@ const GROUPS: &[(&str, &str)] = &[
 
 /// Zig has or had these, and they are not covered.
 const ELSEWHERE: &str = "Fn Frame SpirvType Type cDefine cImport cInclude cUndef cVaArg cVaCopy cVaEnd cVaStart embedFile \
-    errSetCast fence frame frameAddress returnAddress setAlignStack setCold wasmMemoryGrow wasmMemorySize";
+    errSetCast fence frame frameAddress setAlignStack setCold wasmMemoryGrow wasmMemorySize";
 
 const HAD_MORE_ARGUMENTS: &str = "alignCast splat fieldParentPtr memcpy memset clz ctz popCount byteSwap bitReverse \
     addWithOverflow subWithOverflow mulWithOverflow shlWithOverflow";
