@@ -11,7 +11,8 @@ use crate::reach::Node;
 
 /// Nothing that `roots` reach may have a finding that blocks output. Gives the faults that show only now.
 pub(crate) fn link(db: &Database, unit: Unit, roots: &[Node]) -> (Module, Vec<Finding>) {
-    let mut module = Module::default();
+    let declarations = crate::language::of(db, unit).roots(db, unit).declarations.clone();
+    let mut module = Module { declarations, ..Module::default() };
     let mut findings = Vec::new();
     let mut externals = Vec::new();
     let mut seen = FxHashSet::default();

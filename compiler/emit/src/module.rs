@@ -17,6 +17,8 @@ pub struct Module {
     pub functions: Vec<Arc<FunctionPtx>>,
     pub variables: Vec<Arc<Global>>,
     pub externals: Vec<(Symbol, Signature)>,
+    /// Written as they are.
+    pub declarations: Vec<String>,
 }
 
 /// A place in a source file. Lines and columns start at 1.
@@ -52,6 +54,7 @@ impl Module {
         let in_code = self.functions.iter().flat_map(|function| &function.references).map(|reference| reference.0);
         let in_data = self.variables.iter().flat_map(|global| global.relocations()).map(|relocation| relocation.target);
         let named: FxHashSet<RelocationTarget> = in_code.chain(in_data).collect();
+        text.extend(self.declarations.iter().flat_map(|declaration| ["\n", declaration.trim(), "\n"]));
         for (symbol, signature) in &self.externals {
             _ = writeln!(text, "\n{};", abi::head(".extern ", false, &symbol.name, signature));
         }

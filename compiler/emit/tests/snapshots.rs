@@ -51,7 +51,7 @@ fn a_module_of_everything() {
     ];
     let calls = functions.iter().flat_map(|function| &function.calls);
     let externals = calls.filter(|call| call.0.name == "vprintf").cloned().collect();
-    let module = Module { functions, variables: variables.map(Arc::new).into(), externals };
+    let module = Module { functions, variables: variables.map(Arc::new).into(), externals, ..Module::default() };
     expect_test::expect_file!["snapshots/everything.ptx"]
         .assert_eq(&emit_module(&module, &options, &mut |_| None).text);
 }

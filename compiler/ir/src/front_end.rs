@@ -17,6 +17,8 @@ pub struct Roots {
     pub exports: Vec<Symbol>,
     /// The variables that the module holds whether or not code uses them.
     pub variables: Vec<Symbol>,
+    /// The user's own PTX that declares variables for asm statements to name.
+    pub declarations: Vec<String>,
     /// Findings about no one function. One that blocks output blocks the whole module.
     pub findings: Vec<Finding>,
 }

@@ -32,7 +32,7 @@ fn add(db: &dyn Db, file: SourceFile, outline: &Outline, item: &Item, roots: &mu
     }
     match item.kind {
         ItemKind::Attributes => parser.attribute_group().map(drop),
-        ItemKind::Metadata | ItemKind::Other => parser.other_item(),
+        ItemKind::Metadata | ItemKind::Other => parser.other_item(&mut roots.declarations),
         ItemKind::Type => {
             parser.type_definition()?;
             parser.check_type_names(0)?;

@@ -284,3 +284,14 @@ impl Statement {
         parse_fragment(&text).statements.iter().filter(is_invalid).count()
     }
 }
+
+/// Asm outside any function is covered if it only declares variables, as one does to name dynamic shared memory.
+pub fn check_declarations(text: &str, at: Site) -> Result<(), Box<Finding>> {
+    let fragment = parse_fragment(text);
+    let is_variable = |statement: &syntax::Statement<'_>| matches!(statement, syntax::Statement::Declaration(_));
+    if fragment.faults.is_empty() && fragment.statements.iter().all(is_variable) && !text.contains(".reg") {
+        return Ok(());
+    }
+    let message = "the native compiler covers asm outside a function only if it declares variables";
+    Err(Finding::new(Code::UnsupportedConstruct, at, message).into())
+}

@@ -101,3 +101,22 @@ pub fn has_gpu_marks(db: &dyn Db, file: FileId, _key: ()) -> bool {
     };
     tokens.windows(4).any(is_mark) || names_kernel()
 }
+
+/// `callconv(.kernel)` serves every maker's GPUs, so only other words tell whose a file is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Vendors {
+    pub other: bool,
+    /// It names NVIDIA's target, or asks what the target is.
+    pub may_be_nvidia: bool,
+}
+
+#[salsa::tracked(returns(copy))]
+pub fn vendors_named(db: &dyn Db, file: FileId, _key: ()) -> Vendors {
+    let tokens = &syntax::parsed(db, file).tokens;
+    let names = |stems: &[&str]| tokens.iter().any(|token| stems.iter().any(|stem| token.text.starts_with(stem)));
+    Vendors {
+        other: names(&["llvm.amdgcn.", "amdgcn_kernel", "spirv_kernel"]),
+        may_be_nvidia: names(&["llvm.nvvm.", "nvptx", "PtxKernel"])
+            || imports(db, file).any(|(name, _)| name == "builtin"),
+    }
+}

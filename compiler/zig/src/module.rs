@@ -39,6 +39,7 @@ struct Export {
 struct Discovery {
     noticed: Vec<Type>,
     exports: Vec<Export>,
+    declarations: Vec<String>,
     findings: Vec<Finding>,
 }
 
@@ -64,6 +65,8 @@ impl Discovery {
                 Effect::Exported { decl, name, is_weak, at } => {
                     self.export(db, unit, decl, name, if is_weak { Linkage::Weak } else { Linkage::Visible }, at);
                 }
+                Effect::Declared(ref text) if self.declarations.contains(text) => {}
+                Effect::Declared(ref text) => self.declarations.push(text.clone()),
                 Effect::Warned(ref warning) => self.report(warning.clone()),
             }
         }
@@ -158,13 +161,15 @@ pub fn definition_of(db: &dyn Db, unit: Unit, name: Name) -> Option<Symbol> {
     declared(db, unit).exports.iter().map(|export| export.symbol).find(|symbol| symbol.name == name)
 }
 
-/// Whether the unit is for a GPU at all. A host program is not, even if it imports a file that is.
+/// Whether the unit is for an NVIDIA GPU at all. A host program is not, even if it imports a file that is.
 #[salsa::tracked(returns(copy))]
 pub fn is_for_gpu(db: &dyn Db, unit: Unit) -> bool {
     let has_marks = |&file: &syntax::FileId| files::has_gpu_marks(db, file, ());
-    has_marks(&files::root(db, unit))
-        || files::all(db, unit).iter().any(has_marks)
-            && declared(db, unit).exports.iter().any(|export| export.is_kernel)
+    let has_kernels = || declared(db, unit).exports.iter().any(|export| export.is_kernel);
+    let all = files::all(db, unit);
+    let vendors = || all.iter().map(|&file| files::vendors_named(db, file, ()));
+    let is_for_another = vendors().any(|named| named.other) && !vendors().any(|named| named.may_be_nvidia);
+    !is_for_another && (has_marks(&files::root(db, unit)) || all.iter().any(has_marks) && has_kernels())
 }
 
 #[salsa::tracked]
@@ -195,8 +200,9 @@ pub fn module(db: &dyn Db, unit: Unit) -> Module {
     reached.retain(|&symbol| matches!(SymbolKey::of(symbol), Some(SymbolKey::Function(..))));
     let device_functions: Vec<Symbol> = exports(|export| export.is_function && !export.is_kernel);
     let (kernels, variables) = (exports(|export| export.is_kernel), exports(|export| !export.is_function));
+    let Discovery { declarations, findings, .. } = discovery;
     let roots =
-        Roots { kernels, exports: device_functions.clone(), device_functions, variables, findings: discovery.findings };
+        Roots { kernels, exports: device_functions.clone(), device_functions, variables, declarations, findings };
     Module { roots: Arc::new(roots), functions: reached }
 }
 

@@ -38,7 +38,7 @@ fn compile(written: &Parts) -> String {
     let emit =
         |function: &Arc<Function>| Arc::new(emit_function(&passes::optimise(function, &simplified, false), &options));
     let functions = simplified.functions.iter().map(emit).collect();
-    let module = Module { functions, variables: vec![Arc::new(simplified.input.clone())], externals: Vec::new() };
+    let module = Module { functions, variables: vec![Arc::new(simplified.input.clone())], ..Module::default() };
     emit_module(&module, &options, &mut |_| None).text
 }
 

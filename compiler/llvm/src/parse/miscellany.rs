@@ -18,8 +18,8 @@ impl Parser<'_> {
         if self.peek().is(open) { self.skip_brackets() } else { Err(self.unexpected(&format!("`{open}`"))) }
     }
 
-    /// Checks an item that is no function, variable, type or group of attributes.
-    pub fn other_item(&mut self) -> Outcome<()> {
+    /// Checks an item that is no function, variable, type or group of attributes. `module asm` adds to `declarations`.
+    pub fn other_item(&mut self, declarations: &mut Vec<String>) -> Outcome<()> {
         let is_named =
             matches!(self.peek().kind, Kind::Metadata | Kind::Comdat | Kind::Summary) && self.peek_at(1).is("=");
         match (self.peek().kind, self.text()) {
@@ -38,9 +38,9 @@ impl Parser<'_> {
             (_, "module") => {
                 self.advance();
                 self.expect("asm")?;
-                if !self.expect_kind(Kind::String, "a string")?.string().trim().is_empty() {
-                    return unsupported(self.since(0), "`module asm`");
-                }
+                let text = self.expect_kind(Kind::String, "a string")?.string();
+                ptxlens_lowering::asm::check_declarations(&text, self.since(0))?;
+                declarations.extend((!text.trim().is_empty()).then_some(text));
             }
             (_, "source_filename" | "target") => {
                 let key = if self.advance().is("target") { self.eat_any("triple datalayout") } else { Some("") };

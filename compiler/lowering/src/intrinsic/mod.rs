@@ -17,7 +17,8 @@ const HINTS: &str = "assume donothing sideeffect fake.use lifetime.start lifetim
 const IDENTITIES: &str = "expect expect.with.probability ssa.copy arithmetic.fence annotation ptr.annotation \
     launder.invariant.group strip.invariant.group";
 const OTHERS: &str = "trap ubsantrap debugtrap is.constant objectsize invariant.start ptrmask readcyclecounter \
-    readsteadycounter memcpy memcpy.inline memmove memset memset.inline allow.runtime.check allow.ubsan.check";
+    readsteadycounter memcpy memcpy.inline memmove memset memset.inline allow.runtime.check allow.ubsan.check \
+    returnaddress frameaddress";
 
 struct Call<'a> {
     options: &'a Options,
@@ -100,7 +101,7 @@ fn other(b: &mut Builder, call: &Call<'_>) -> Option<Vec<Scalar>> {
         ("objectsize", [_, least, ..], &[Kind::Int(bits)]) => {
             Int::constant(b, bits, if b.as_constant(least.value())? == 0 { -1 } else { 0 }).into()
         }
-        ("invariant.start", ..) => Scalar::Pointer(b.null()),
+        ("invariant.start" | "returnaddress" | "frameaddress", ..) => Scalar::Pointer(b.null()),
         ("ptrmask", &[Scalar::Pointer(pointer), Scalar::Int(ref mask)], _) => {
             // As an offset, so that what is known of the pointer is kept.
             let (number, mask) = (b.cast(CastOp::PtrToInt, pointer, Type::I64), integer::resize(b, mask, 64, true));

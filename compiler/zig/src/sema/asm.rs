@@ -6,7 +6,7 @@ use ptxlens_source::{Code, Edit, Finding, Part, Site};
 
 use super::memory::Place;
 use super::value::Val;
-use super::{Outcome, Sema, Stop};
+use super::{Effect, Outcome, Sema, Stop};
 use crate::model::{Repr, Type, TypeKind};
 use crate::syntax::tree::{Asm, AsmOperand};
 
@@ -25,7 +25,10 @@ fn text_part(site: Site, start: usize, end: usize) -> Site {
 impl<'db> Sema<'db> {
     pub(super) fn asm(&mut self, syntax: &'db Asm) -> Outcome<Val> {
         if self.frame.labels.is_empty() && self.call_depth == 0 && self.is_comptime {
-            unsupported!(self, "`asm` outside a function");
+            let text = self.text(&syntax.template)?;
+            asm::check_declarations(&text, self.b.site()).map_err(|finding| Stop::Failed(finding.into()))?;
+            self.record(Effect::Declared(text));
+            return Ok(().into());
         }
         self.require_runtime("`asm`")?;
         let template = self.text(&syntax.template)?;

@@ -91,6 +91,8 @@ pub enum Effect {
         is_weak: bool,
         at: Site,
     },
+    /// PTX that stands outside any function.
+    Declared(String),
     Warned(Finding),
 }
 

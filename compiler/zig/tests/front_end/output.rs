@@ -38,3 +38,20 @@ fn an_operand_of_type_of_does_not_run() {
     let ptx = ptx(text);
     assert!(!ptx.contains("atom") && !ptx.contains("ld.global") && ptx.contains("st.global"), "{ptx}");
 }
+
+#[test]
+fn another_makers_kernel_is_left_alone_unless_it_asks_what_the_target_is() {
+    let text = "extern fn @\"llvm.amdgcn.workitem.id.x\"() u32;
+    export fn k() callconv(.kernel) void { asm volatile (\"s_barrier\"); }";
+    assert_eq!(build(&mut Compiler::new(), text).diagnostics, []);
+    let portable = format!("{text}\nconst builtin = @import(\"builtin\");");
+    assert_ne!(build(&mut Compiler::new(), &portable).diagnostics, []);
+}
+
+#[test]
+fn asm_outside_a_function_may_only_declare_variables() {
+    let text = "comptime { asm (\".func helper() { ret; }\"); }\nexport fn k() callconv(.kernel) void {}";
+    let built = build(&mut Compiler::new(), text);
+    assert_eq!(Vec::from_iter(built.diagnostics.iter().map(|each| each.code.name())), ["unsupported-construct"]);
+    assert!(built.ptx.is_none());
+}
