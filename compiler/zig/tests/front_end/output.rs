@@ -19,7 +19,7 @@ fn a_block_sum_keeps_to_shared_memory_in_either_spelling() {
         let built = build(&mut Compiler::new(), &text.replace("-> u32", "-> Lane"));
         let faults = built.diagnostics.iter().filter(|each| each.code.name() == "type-undeclared");
         let start = text.find("-> u32").unwrap() as u32 + 3;
-        assert_eq!(Vec::from_iter(faults.map(|each| each.at.start..each.at.end)), [start..start + 4]);
+        assert_eq!(Vec::from_iter(faults.map(|each| (each.at.start, each.at.end))), [(start, start + 4)]);
     }
 }
 
