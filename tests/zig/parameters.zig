@@ -22,3 +22,13 @@ export fn aggregates(out: *[2][4]f64, array: [3]u16, vector: @Vector(4, f32), op
     const tid = @workItemId(0);
     out[tid] = .{ real(array[tid + 1]), vector[2], real(optional orelse 0), real(slice.?[tid]) };
 }
+
+const Quad = extern struct { lanes: [4]f32 align(16) };
+const Loose = extern struct { tag: u8, word: u32 align(1) };
+const Padded = extern union { bytes: [5]u8, half: u16 };
+const Tagged = union(enum) { bytes: [9]u8, word: u32 };
+const Filled = union(enum) { word: u32, wide: u64 };
+
+export fn alignments(out: *f32, _: u8, quad: Quad, _: Loose, _: Padded, _: Tagged, _: Filled, _: ?Quad) callconv(.kernel) void {
+    out.* = quad.lanes[1];
+}

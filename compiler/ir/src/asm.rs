@@ -119,6 +119,8 @@ pub struct OperandSource {
     /// The string, with its `=` or `+`.
     pub constraint: Site,
     pub value: Site,
+    /// For an input whose type says that it is an offset in this space.
+    pub space: Option<crate::Space>,
     /// What is wrong with the constraint. The statement holds the constraint that the finding's fix would give it.
     pub fault: Option<Finding>,
     /// For a pointer: what turns it into an offset in shared memory.

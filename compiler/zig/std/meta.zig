@@ -181,3 +181,8 @@ pub fn eql(a: anytype, b: @TypeOf(a)) bool {
 inline fn expected(comptime wanted: []const u8, comptime T: type) []const u8 {
     return "expected " ++ wanted ++ ", found " ++ @typeName(T);
 }
+
+/// The names of a container's public declarations.
+pub fn declarations(comptime T: type) []const [:0]const u8 {
+    return @field(@typeInfo(T), @tagName(@typeInfo(T))).decl_names;
+}

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ptxlens_ir::cfg::{Cfg, Loops};
-use ptxlens_ir::{Asm, AsmInput, Function, Loc, Op, Program, Terminator, Unroll, Value};
+use ptxlens_ir::{Asm, AsmInput, Constraint, Function, Loc, Op, Program, Terminator, Unroll, Value};
 use ptxlens_isa::syntax::Statement;
 use ptxlens_isa::{TextRange, TextSize};
 use ptxlens_source::{Code, Edit, Finding, Options, Severity, Site};
@@ -32,8 +32,11 @@ fn read_all(function: &Function) -> (Vec<Placed>, bool) {
         if asm.source.is_none() && !asm.volatile {
             continue;
         }
-        let is_immediate =
-            |index: usize| matches!(asm.inputs[index], AsmInput::Operand(ptxlens_ir::Constraint::Immediate));
+        let is_immediate = |index: usize| match asm.inputs[index] {
+            AsmInput::Operand(Constraint::Immediate) => true,
+            AsmInput::Operand(Constraint::Either(_)) => asm.source.is_none(),
+            _ => false,
+        };
         let constant = |index: usize| {
             let arg = inst.args[index];
             function.as_constant(arg).filter(|_| is_immediate(index)).map(|bits| function.type_of(arg).signed(bits))
@@ -92,6 +95,13 @@ pub(crate) fn lift<'f>(
                 let faults = lifter.run(&run, &reading.fragment.statements, &registers);
                 let syntax = reading.fragment.faults.iter().map(|fault| reading.finding(fault.clone()));
                 let is_reported = !each.is_faulty && each.asm.source.is_some() && !reading.has_stand_ins;
+                // The text of an intrinsic is right, but the user chooses its constants.
+                let is_users = |fault: &&Finding| {
+                    fault.code == Code::AsmOperandValue && each.asm.source.is_none() && !reading.has_stand_ins
+                };
+                let at_call =
+                    |fault: &Finding| Finding::new(fault.code, function.origins[each.loc].site, &fault.message);
+                found.extend(faults.iter().filter(is_users).map(|fault| (index, at_call(fault))));
                 let faults = faults.into_iter().map(|fault| reading.respelled(fault));
                 found.extend(syntax.chain(faults).filter(|_| is_reported).map(|finding| (index, finding)));
                 outputs.insert(value, registers);

@@ -2,7 +2,9 @@
 
 use ptxlens_ir::{Block, Exit, Op, Terminator, Type, Value, Variable};
 use ptxlens_isa::Entity;
-use ptxlens_isa::instruction::{Control, Meaning, MemoryUse, Role, resolve, special_register, target_fault_among};
+use ptxlens_isa::instruction::{
+    Control, Meaning, Meeting, MemoryUse, Role, resolve, special_register, target_fault_among,
+};
 use ptxlens_isa::syntax::{Instruction, Operand, OperandKind};
 use ptxlens_source::{Code, Finding};
 
@@ -133,7 +135,11 @@ impl<'a> Lifter<'a> {
         }
         self.move_to(context.run, instruction.opcode.at);
         if let Some(meeting) = effects.meeting {
-            let group = with_role(|role| matches!(role, Role::LaneMask | Role::ThreadCount));
+            // `bar.arrive` counts threads, but only its own warp has to be there.
+            let group = with_role(match meeting {
+                Meeting::Block { .. } => |role| matches!(role, Role::ThreadCount),
+                Meeting::Lanes | Meeting::Warp => |role| matches!(role, Role::LaneMask),
+            });
             let args: Vec<Value> = group.map(|operand| self.read(context, operand, Type::I32)).collect();
             self.step(Step::Meeting(source(), meeting), None, &args);
         }

@@ -41,10 +41,26 @@ impl<'a> Lifter<'a> {
             let any = self.step(Step::Unknown, Some(output.register), &[]);
             self.set(variable, any);
         }
-        for (number, &arg) in inputs.chain(read).zip(args) {
+        for (number, &(mut arg)) in inputs.chain(read).zip(args) {
+            let typed = asm.source.as_ref().and_then(|source| source.operands[number].space);
+            // The type still says where a pointer points when nothing shows where it came from.
+            if let Some(space) = typed.filter(|_| !self.shows_its_origin(arg)) {
+                let generic = self.step(Step::Computed, Some(Type::Ptr), &[arg]);
+                arg = self.push(Op::ToSpace(space), Some(Type::I64), &[generic]);
+            }
             variables.get(number).into_iter().flatten().for_each(|&variable| self.set(variable, arg));
         }
         variables
+    }
+
+    fn shows_its_origin(&self, mut offset: Value) -> bool {
+        loop {
+            let inst = &self.function.values[offset];
+            match inst.op {
+                Op::Cast(_) => offset = inst.args[0],
+                _ => return matches!(inst.op, Op::ToSpace(_) | Op::Const(_)),
+            }
+        }
     }
 
     pub(super) fn set(&mut self, variable: Variable, value: Value) {

@@ -23,8 +23,14 @@ pub struct AsmOperand<'db> {
 impl<'db> AsmOperand<'db> {
     pub fn new(cx: Sema<'db>, constraint: String, value: Option<Expr>, site: Site, is_instance: bool) -> Self {
         let make_read_write = Some(Edit { at: cx.site.with_part(Part::Text { start: 0, end: 1 }), text: "+".into() });
-        let source =
-            OperandSource { constraint: cx.site, value: site, fault: None, to_shared: Vec::new(), make_read_write };
+        let source = OperandSource {
+            constraint: cx.site,
+            value: site,
+            space: None,
+            fault: None,
+            to_shared: Vec::new(),
+            make_read_write,
+        };
         Self { cx, constraint, value, source, is_instance }
     }
 

@@ -44,16 +44,18 @@ impl Lowerer<'_> {
             roles.push((
                 Role::Output(register_kind(ty, call.callee_at)?),
                 text(asm.constraints_at, start, letters.len()),
+                None,
             ));
         }
         for (operand, _) in &call.args {
-            roles.push((self.input(operand)?, operand.at));
+            roles.push((self.input(operand)?, operand.at, window_of(operand.ty)));
         }
-        let describe = |((role, value), (start, written)): ((Role, Site), Constraint<'_>)| {
+        let describe = |((role, value, space), (start, written)): ((Role, Site, _), Constraint<'_>)| {
             let letters = written.trim_start_matches(['=', '&', '%']);
             let letters_at = Some(text(asm.constraints_at, start + written.len() - letters.len(), letters.len()));
             let constraint = text(asm.constraints_at, start, written.len());
-            let source = OperandSource { constraint, value, fault: None, to_shared: Vec::new(), make_read_write: None };
+            let source =
+                OperandSource { constraint, value, space, fault: None, to_shared: Vec::new(), make_read_write: None };
             (asm::Operand { letters: letters.into(), letters_at, role }, source)
         };
         let (operands, sources) = roles.into_iter().zip(constraints).map(describe).unzip();

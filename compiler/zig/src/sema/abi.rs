@@ -43,8 +43,48 @@ impl Sema<'_> {
             Passing::Register(..) if is_global && is_noalias && convention == Convention::Kernel => Passing::Restricted,
             Passing::Bytes(..) if convention == Convention::Auto && ty.is_slice() => Passing::Slice,
             Passing::Bytes(..) if convention == Convention::Auto => Passing::Reference,
+            Passing::Bytes(size, _) if convention == Convention::Kernel => {
+                Passing::Bytes(size, self.llvm_alignment(ty)?)
+            }
             passing => passing,
         })
+    }
+
+    /// A kernel's parameter is aligned as the type that zig gives LLVM is. That has no `align`, and is packed where a
+    /// field is out of place or a union needs padding.
+    fn llvm_alignment(&mut self, ty: Type) -> Outcome<u32> {
+        let layout = self.layout(ty)?;
+        match layout.repr {
+            Repr::Elements { element, .. } if ty.lanes().is_none() => self.llvm_alignment(element),
+            Repr::Fields(ref fields) => {
+                let mut align = 1;
+                for &(field, offset) in fields {
+                    let Some(offset) = offset.filter(|_| self.size_of(field) != Ok(0)) else { continue };
+                    let own = crate::with_stack(|| self.llvm_alignment(field))?;
+                    if own > layout.align || !offset.is_multiple_of(own.into()) {
+                        return Ok(1);
+                    }
+                    align = align.max(own);
+                }
+                Ok(align)
+            }
+            Repr::Union { tag, .. } => {
+                let (mut most_aligned, mut largest) = (None::<(Type, u32)>, 0);
+                for field in &self.shape(ty)?.fields {
+                    let own = self.layout(field.ty)?;
+                    let align = field.align.unwrap_or(own.align);
+                    if own.size > 0 && most_aligned.is_none_or(|(_, best)| align > best) {
+                        most_aligned = Some((field.ty, align));
+                    }
+                    largest = largest.max(own.size);
+                }
+                let whole = if tag.is_some() { largest } else { layout.size };
+                let payload = most_aligned.map(|found| found.0).filter(|&field| self.size_of(field) == Ok(whole));
+                let parts = payload.into_iter().chain(tag.map(|tag| tag.0));
+                parts.map(|part| self.llvm_alignment(part)).try_fold(1, |most, own| Ok(most.max(own?)))
+            }
+            _ => Ok(layout.align),
+        }
     }
 
     fn is_signed(&mut self, ty: Type) -> Outcome<bool> {
@@ -108,10 +148,10 @@ impl Sema<'_> {
                 let parts = types.into_iter().zip(values).map(part).collect::<Outcome<_>>()?;
                 self.assemble(ty, parts)?
             }
-            Passing::Reference | Passing::Bytes(..) => {
-                let align = self.layout(ty)?.align;
-                self.read_inside(values[0], align, 0, ty)?
+            Passing::Reference => {
+                self.layout(ty).and_then(|layout| self.read_inside(values[0], layout.align, 0, ty))?
             }
+            Passing::Bytes(_, align) => self.read_inside(values[0], align, 0, ty)?,
         })
     }
 

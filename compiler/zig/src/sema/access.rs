@@ -117,6 +117,7 @@ impl<'db> Sema<'db> {
 
     pub(super) fn static_member(&mut self, namespace: Type, name: Name) -> Outcome<Place> {
         if let Some(decl) = self.visible_member(namespace, name)? {
+            self.warn_if_outdated(decl);
             return self.decl_place(decl);
         }
         let found = match &*namespace {

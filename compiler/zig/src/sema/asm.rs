@@ -38,10 +38,12 @@ impl<'db> Sema<'db> {
             if name != "_" && names.contains(&name) {
                 self.at(written.name.at, |sema| fail!(sema, AsmOperandNumber, "there is already an operand `{name}`"))?;
             }
-            let role = self.enter(&written.value, |sema| {
-                if is_output { sema.output(written, &mut destinations) } else { sema.input(written) }
+            let (role, space) = self.enter(&written.value, |sema| match is_output {
+                true => Ok((sema.output(written, &mut destinations)?, None)),
+                false => sema.input(written),
             })?;
             let (operand, source) = self.operand(written, role, is_output);
+            let source = OperandSource { space, ..source };
             operands.push(operand);
             sources.push(source);
             names.push(name);
@@ -107,7 +109,7 @@ impl<'db> Sema<'db> {
         Ok(role)
     }
 
-    fn input(&mut self, written: &'db AsmOperand) -> Outcome<Role> {
+    fn input(&mut self, written: &'db AsmOperand) -> Outcome<(Role, Option<Space>)> {
         if written.is_result {
             fail!(self, SyntaxUnexpected, "`->` gives the type of an output, and this is an input");
         }
@@ -121,10 +123,12 @@ impl<'db> Sema<'db> {
             _ => value.ty,
         };
         let value = self.coerce(value, ty)?;
-        Ok(match ty.innermost().as_pointer().and_then(|pointer| pointer.space) {
+        let space = ty.innermost().as_pointer().and_then(|pointer| pointer.space);
+        let role = match space {
             Some(space) if space != Space::Global && !ty.is_slice() => Role::Offset(self.int(&value)?),
             _ => Role::Input(self.in_register(value)?),
-        })
+        };
+        Ok((role, space))
     }
 
     fn operand(&self, written: &AsmOperand, role: Role, is_output: bool) -> (Operand, OperandSource) {
@@ -157,7 +161,7 @@ impl<'db> Sema<'db> {
         let make_read_write = (is_output && !written.is_result).then(|| marked("+"));
         let operand =
             Operand { letters: letters.into(), letters_at: Some(text_part(constraint, marks, text.len())), role };
-        (operand, OperandSource { constraint, value, fault, to_shared, make_read_write })
+        (operand, OperandSource { constraint, value, space: None, fault, to_shared, make_read_write })
     }
 
     fn asm_source(&self, syntax: &Asm, operands: Vec<OperandSource>) -> AsmSource {

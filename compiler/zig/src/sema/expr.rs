@@ -86,6 +86,7 @@ impl<'db> Sema<'db> {
             ExprKind::Slice { of, start, end, sentinel } => self.slice(of, start, end.as_ref(), sentinel.as_ref()),
             ExprKind::Call(callee, args) => self.call_expr(callee, args, want),
             ExprKind::Builtin(name, args) => self.builtin(expr, *name, args, want),
+            ExprKind::Init(None, entries) if let Some(value) = self.written_in_place(expr, entries)? => Ok(value),
             ExprKind::Init(ty, entries) => self.init(ty.as_ref(), entries, want),
             ExprKind::Block(label, statements) => self.block(*label, statements, want),
             ExprKind::If(syntax) => self.if_expr(syntax, want),

@@ -46,7 +46,13 @@ impl<'db> Sema<'db> {
     }
 
     /// Which part an entry gives, and its type.
-    fn entry_target(&mut self, ty: Type, position: usize, name: Option<Ident>, count: usize) -> Outcome<(usize, Type)> {
+    pub(super) fn entry_target(
+        &mut self,
+        ty: Type,
+        position: usize,
+        name: Option<Ident>,
+        count: usize,
+    ) -> Outcome<(usize, Type)> {
         match (name, ty.as_sequence()) {
             (Some(name), None) if ty.container().is_some() && !ty.is(ContainerKind::Enum) => self.at(name.at, |sema| {
                 sema.observe(name.at, Seen::Field(ty));
@@ -144,7 +150,7 @@ impl<'db> Sema<'db> {
         Ok(value.data().zip(default).is_some_and(|(data, default)| *data == default.data || !is_simple(data)))
     }
 
-    fn default_of(&mut self, ty: Type, index: usize) -> Outcome<Val> {
+    pub(super) fn default_of(&mut self, ty: Type, index: usize) -> Outcome<Val> {
         let name = self.shape(ty)?.fields[index].name;
         match self.field_default(ty, index)? {
             Some(default) => Ok(default.into()),
@@ -204,39 +210,5 @@ impl<'db> Sema<'db> {
             return self.address_as(place, empty.into());
         }
         self.pointer_to(place)
-    }
-
-    /// Zig writes the entries of `.{…}` straight to the destination, one by one, so later ones see the earlier.
-    pub(super) fn assign(&mut self, place: &Place, value: &'db Expr) -> Outcome<()> {
-        let ty = place.ty();
-        let is_plain = matches!(*ty, TypeKind::Array { sentinel: None, .. })
-            || ty.is(ContainerKind::Struct)
-                && !ty.is_packed()
-                && self.shape(ty)?.fields.iter().all(|field| !field.is_comptime);
-        let (ExprKind::Init(None, entries), true, false) = (&*value.kind, is_plain, place.pointer.is_const) else {
-            let value = self.typed(value, ty)?;
-            return self.store(place, value);
-        };
-        self.enter(value, |sema| {
-            let count = sema.layout(ty)?.repr.part_count();
-            if entries.is_empty() || count < entries.len() as u64 {
-                return sema.typed(value, ty).and_then(|value| sema.store(place, value));
-            }
-            let part_at = |sema: &mut Self, index: usize| match ty.container() {
-                Some(_) => sema.field_at(place.clone(), index),
-                None => sema.part_place(place.clone(), index as u64),
-            };
-            let mut written = rustc_hash::FxHashSet::default();
-            for (position, (name, value)) in entries.iter().enumerate() {
-                let (index, _) = sema.entry_target(ty, position, *name, entries.len())?;
-                part_at(sema, index).and_then(|part| sema.assign(&part, value))?;
-                written.insert(index);
-            }
-            for index in (0..count as usize).filter(|index| !written.contains(index)) {
-                let default = sema.default_of(ty, index)?;
-                part_at(sema, index).and_then(|part| sema.store(&part, default))?;
-            }
-            Ok(())
-        })
     }
 }

@@ -20,6 +20,7 @@ mod access;
 mod advice;
 mod arithmetic;
 mod asm;
+mod assignment;
 mod bits;
 pub mod builtins;
 mod call;
@@ -57,12 +58,13 @@ use rustc_hash::FxHashMap;
 
 use self::comptime_memory::Cell;
 pub use self::function::has_captures;
+use self::memory::Place;
 use self::observer::Observation;
 use self::scope::Frame;
 pub use self::scope::eager_members;
 use crate::model::{Const, Decl, Instance, Layout, Type};
 use crate::syntax::ItemId;
-use crate::syntax::tree::{Item, Run};
+use crate::syntax::tree::{Expr, Item, Run};
 
 /// Expressions evaluated for one declaration. Zig's own quota can be raised without end.
 const MAX_STEPS: u32 = 10_000_000;
@@ -112,6 +114,8 @@ pub struct Sema<'db> {
     call_depth: u32,
     steps: u32,
     cells: Vec<Cell>,
+    /// The `.{…}`s that are written in place, and where.
+    destinations: Vec<(&'db Expr, Place)>,
     effects: Vec<Effect>,
     layouts: FxHashMap<Type, Arc<Layout>>,
     comptime_results: FxHashMap<Instance, Const>,
@@ -136,6 +140,7 @@ impl<'db> Sema<'db> {
             call_depth: 0,
             steps: 0,
             cells: Vec::new(),
+            destinations: Vec::new(),
             effects: Vec::new(),
             layouts: FxHashMap::default(),
             comptime_results: FxHashMap::default(),

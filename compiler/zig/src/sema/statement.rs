@@ -101,7 +101,7 @@ impl<'db> Sema<'db> {
         match &*value.kind {
             ExprKind::Name(_) if is_discard(target) => self.place(value).map(drop),
             _ if is_discard(target) => self.expr(value, None).map(drop),
-            _ => self.place(target).and_then(|place| self.assign(&place, value)),
+            _ => self.assign(target, value),
         }
     }
 

@@ -1,6 +1,6 @@
 //! `asm` expressions.
 
-use super::lex::{TokenKind, is_keyword};
+use super::lex::TokenKind;
 use super::parser::Parser;
 use super::tree::{Asm, AsmOperand, ExprKind};
 
@@ -76,10 +76,9 @@ impl Parser<'_> {
             names.push(self.string());
             self.eat(",");
         }
-        let is_word = |name: &String| name.chars().all(|c| c.is_ascii_alphabetic()) && !is_keyword(name);
-        let fields: Vec<String> = names.iter().map(|name| format!(".{name} = true")).collect();
-        let today = names.iter().all(is_word).then(|| format!(".{{ {} }}", fields.join(", ")));
-        self.outdated(self.since(start), "Zig now takes clobbers as a struct, not as strings", today);
-        names.iter().any(|name| name == "memory")
+        let names_memory = names.iter().any(|name| name == "memory");
+        let today = if names_memory { ".{ .memory = true }" } else { ".{}" };
+        self.outdated(self.since(start), "Zig now takes clobbers as a struct, not as strings", Some(today.into()));
+        names_memory
     }
 }

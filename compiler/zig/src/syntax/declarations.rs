@@ -9,10 +9,6 @@ use super::tree::{
     Container, ContainerKind, ExprKind, Field, Ident, ItemKind, Linkage, Packing, Param, Prototype, Variable,
 };
 
-/// The calling conventions' names before Zig 0.14.
-const OLD_CONVENTIONS: [(&str, &str); 5] =
-    [("PtxKernel", "kernel"), ("Kernel", "kernel"), ("C", "c"), ("Inline", "@\"inline\""), ("Unspecified", "auto")];
-
 impl Parser<'_> {
     pub(super) fn file(&mut self) {
         self.item.containers.push(None);
@@ -211,12 +207,6 @@ impl Parser<'_> {
             self.attribute(keyword);
         }
         let convention = self.attribute("callconv");
-        if let Some(ExprKind::EnumLiteral(Ident { name, .. })) = convention.as_ref().map(|written| &*written.kind)
-            && let Some((_, today)) = OLD_CONVENTIONS.iter().find(|(old, _)| name == old)
-        {
-            let at = convention.as_ref().map(|written| written.at).unwrap_or_default();
-            self.outdated(at, format!("Zig now spells `.{name}` as `.{today}`"), Some(format!(".{today}")));
-        }
         let (infers_errors, result) = (self.eat("!"), self.type_expr());
         let params = params.into_iter().flatten().collect();
         Prototype { params, is_variadic, is_inline: false, is_noinline: false, convention, infers_errors, result }
