@@ -75,6 +75,9 @@ pub(crate) fn check(db: &Database, unit: Unit) -> Vec<Report> {
 }
 
 pub(crate) fn build(db: &Database, unit: Unit) -> Build {
+    if let Some(reason) = language::of(db, unit).why_unread(db, unit) {
+        return Build::new(None, vec![reason]);
+    }
     let Examined { exported, mut needed, unneeded, .. } = examine_unit(db, unit);
     // What the language forbids is an error anywhere, but code that is not emitted never comes before ptxas.
     needed

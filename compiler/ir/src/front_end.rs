@@ -59,6 +59,11 @@ pub trait FrontEnd: Sync {
     /// What is wrong with the files as a whole: the preprocessor's findings, and syntax outside functions.
     fn diagnostics(&self, db: &dyn Db, unit: Unit) -> Vec<Report>;
 
+    /// Why the unit is left alone, if it is. A check has nothing to say of it, and a build must not make an empty module.
+    fn why_unread(&self, _db: &dyn Db, _unit: Unit) -> Option<Report> {
+        None
+    }
+
     fn function(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> Arc<Lowered>;
 
     fn global(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> Arc<LoweredGlobal>;

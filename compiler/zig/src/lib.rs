@@ -74,6 +74,12 @@ impl FrontEnd for Zig {
             .collect()
     }
 
+    fn why_unread(&self, db: &dyn Db, unit: Unit) -> Option<Report> {
+        let message = "the native compiler reads a Zig file only if it has a kernel, or other code for an NVIDIA GPU";
+        let start = positions::span(files::root(db, unit), 0..0);
+        (!module::is_for_gpu(db, unit)).then(|| Report::new(Code::UnsupportedConstruct, start, message))
+    }
+
     fn function(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> Arc<Lowered> {
         let Some(key) = SymbolKey::of(symbol) else { return Arc::default() };
         let analysed = queries::function(db, unit, key);

@@ -23,10 +23,16 @@ fn a_block_sum_keeps_to_shared_memory_in_either_spelling() {
     }
 }
 
+/// A check says nothing, and a build makes no empty module.
+fn is_left_alone(text: &str) -> bool {
+    let mut compiler = Compiler::new();
+    build(&mut compiler, text).ptx.is_none()
+        && compiler.check(&crate::main_file(), &Default::default()).unwrap().is_empty()
+}
+
 #[test]
 fn a_file_with_no_gpu_code_is_left_alone() {
-    let built = build(&mut Compiler::new(), "export fn add(a: u32, b: u8) u8 {\n    return a + b\n}");
-    assert_eq!(built.diagnostics, []);
+    assert!(is_left_alone("export fn add(a: u32, b: u8) u8 {\n    return a + b\n}"));
 }
 
 #[test]
@@ -43,9 +49,9 @@ fn an_operand_of_type_of_does_not_run() {
 fn another_makers_kernel_is_left_alone_unless_it_asks_what_the_target_is() {
     let text = "extern fn @\"llvm.amdgcn.workitem.id.x\"() u32;
     export fn k() callconv(.kernel) void { asm volatile (\"s_barrier\"); }";
-    assert_eq!(build(&mut Compiler::new(), text).diagnostics, []);
+    assert!(is_left_alone(text));
     let portable = format!("{text}\nconst builtin = @import(\"builtin\");");
-    assert_ne!(build(&mut Compiler::new(), &portable).diagnostics, []);
+    assert!(!is_left_alone(&portable));
 }
 
 #[test]
