@@ -25,6 +25,22 @@ pub fn describe_functions(module: &Module) -> String {
     lines.concat()
 }
 
+/// The module with empty bodies, which the executor can read whatever instructions they had.
+pub fn without_code(ptx: &str) -> String {
+    let (mut kept, mut depth) = (String::new(), 0);
+    for line in ptx.lines() {
+        let code = line.split("//").next().unwrap_or_default();
+        match depth {
+            0 if !code.starts_with('{') => kept.extend([line, "\n"]),
+            _ => {
+                kept += if depth == 0 { "{ ret; }\n" } else { "" };
+                depth += code.matches('{').count() as isize - code.matches('}').count() as isize;
+            }
+        }
+    }
+    kept
+}
+
 /// Strings, tables, function-scope statics and libcu++'s own objects, which each compiler names and keeps as it likes.
 fn is_private(name: &str) -> bool {
     name.contains('$') || name.starts_with("__") || name.starts_with("_ZZ") || name.contains("4cuda3std")

@@ -10,6 +10,7 @@ pub mod interface;
 pub mod language;
 pub mod llvm;
 pub mod math;
+pub mod projects;
 pub mod runner;
 pub mod toolkit;
 pub mod values;

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::check::ensure_clean_ptx;
 use crate::compiler::{cargo, output_of};
@@ -18,6 +18,8 @@ const NVCC_PACKAGES: &[&str] = &[
     "nvidia-cuda-runtime==13.0.96",
     "nvidia-cuda-cccl==13.0.85",
 ];
+const LIBRARY_PACKAGES: &[&str] =
+    &["nvidia-cublas==13.1.0.3", "nvidia-curand==10.4.0.35", "nvidia-cufft==12.0.0.61", "nvidia-cuda-profiler-api==13.0.85"];
 const NEWEST_PTXAS_PACKAGES: &[&str] = &["nvidia-cuda-nvcc==13.5.37"];
 const NVDISASM_PACKAGES: &[&str] = &["nvidia-cuda-nvdisasm==13.5.76"];
 const ZIG_PACKAGES: &[&str] = &["ziglang==0.17.1"];
@@ -38,7 +40,7 @@ fn cache() -> Result<PathBuf> {
     Ok(folder)
 }
 
-fn digest(value: impl Hash) -> String {
+pub(crate) fn digest(value: impl Hash) -> String {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     format!("{:016x}", hasher.finish())
@@ -84,6 +86,42 @@ pub fn cached(kind: &str, ending: &str, key: impl Hash, make: impl FnOnce(&Path)
         output.persist(&file)?;
     }
     Ok(file)
+}
+
+/// What a command prints, or its complaint if it fails. It runs once for each `key`.
+pub(crate) fn cached_outcome(
+    kind: &str,
+    key: impl Hash,
+    command: impl FnOnce() -> Result<Command>,
+) -> Result<Result<String, String>> {
+    let file = cached(kind, "txt", key, |file| {
+        let output = command()?.output()?;
+        // A tool that was killed has given no verdict.
+        ensure!(output.status.code().is_some(), "a tool was stopped: {}", output.status);
+        let (mark, text) = if output.status.success() { (b"+", output.stdout) } else { (b"-", output.stderr) };
+        Ok(fs::write(file, [&mark[..], &text].concat())?)
+    })?;
+    let text = String::from_utf8_lossy(&fs::read(file)?).into_owned();
+    Ok(text.strip_prefix('+').map(str::to_owned).ok_or_else(|| text[1..].to_owned()))
+}
+
+/// The headers of the libraries that projects call from the host.
+pub(crate) fn library_headers() -> Result<PathBuf> {
+    static FOLDER: Shared<PathBuf> = Shared::new();
+    Ok(FOLDER.get(|| install(LIBRARY_PACKAGES).context("cannot install CUDA's libraries"))?.join("include"))
+}
+
+/// ptxas's verdict on a module for sm_80 or later, without optimising it.
+pub fn quick_assembly(ptx: &str) -> Result<Result<(), String>> {
+    let folder = tempfile::tempdir()?;
+    let outcome = cached_outcome("ptxas-output", ptx, || {
+        fs::write(folder.path().join("module.ptx"), ptx)?;
+        let target = ptx.lines().find_map(|line| line.strip_prefix(".target ")).context("the module has no .target")?;
+        let mut ptxas = Command::new(tool("ptxas")?);
+        ptxas.args(["-arch", target, "-O0", "--compile-only", "module.ptx"]).current_dir(&folder);
+        Ok(ptxas)
+    })?;
+    Ok(outcome.map(drop))
 }
 
 /// The contents of a CUDA file and of the headers beside it.
@@ -218,7 +256,7 @@ pub fn sppark_folder() -> Result<PathBuf> {
     Ok(FOLDER.get(|| fetch_crate("sppark", SPPARK_VERSION).context("cannot fetch sppark"))?.join("sppark"))
 }
 
-fn fetch_crate(name: &str, version: &str) -> Result<PathBuf> {
+pub(crate) fn fetch_crate(name: &str, version: &str) -> Result<PathBuf> {
     let folder = cache()?.join(format!("{name}-{version}"));
     fs::create_dir_all(&folder)?;
     let manifest = format!(

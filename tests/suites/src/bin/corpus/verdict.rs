@@ -1,0 +1,92 @@
+//! What becomes of one file.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+use ptxlens_suites::compiler::load;
+use ptxlens_suites::projects::Project;
+use ptxlens_suites::{interface, toolkit};
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// With nvcc's kernels and variables, and ptxas accepts it.
+    Built,
+    /// It does not count. This is nvcc's first complaint.
+    Refused(String),
+    Unsupported,
+    FalseError,
+    /// The lines of the two interfaces that the other lacks.
+    Mismatch(Vec<String>),
+    Rejected(String),
+    Crashed(String),
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Finding {
+    pub severity: String,
+    pub code: String,
+    pub message: String,
+    pub place: String,
+}
+
+pub struct Verdict {
+    pub file: String,
+    /// As nvcc has them.
+    pub kernels: usize,
+    pub outcome: Outcome,
+    pub findings: Vec<Finding>,
+}
+
+fn interface_of(ptx: &str) -> Result<BTreeSet<String>> {
+    Ok(interface::describe(&load(&interface::without_code(ptx))?).lines().map(str::to_owned).collect())
+}
+
+fn finding(project: &Project, json: &Value) -> Finding {
+    let text = |key: &str| json[key].as_str().unwrap_or_default().to_owned();
+    let place = format!("{}:{}", project.shown(Path::new(&text("file"))), json["line"]);
+    Finding { severity: text("severity"), code: text("code"), message: text("message"), place }
+}
+
+fn first_complaint(text: &str) -> String {
+    let mut lines = text.lines();
+    lines.clone().find(|line| line.contains("error") || line.contains("panic")).or(lines.next()).unwrap_or("").into()
+}
+
+pub fn judge(ptxlens: &Path, project: &Project, file: &Path) -> Result<Verdict> {
+    let mut verdict = Verdict { file: project.shown(file), kernels: 0, outcome: Outcome::Built, findings: Vec::new() };
+    let theirs = match project.nvcc(file)? {
+        Ok(ptx) => interface_of(&ptx)?,
+        Err(complaint) => return Ok(Verdict { outcome: Outcome::Refused(first_complaint(&complaint)), ..verdict }),
+    };
+    verdict.kernels = theirs.iter().filter(|line| line.starts_with("kernel ")).count();
+    let run = |arguments: &[&str]| {
+        Command::new(ptxlens).args(arguments).args(&project.options).arg(file).current_dir(&project.root).output()
+    };
+    let (checked, built) = (run(&["check", "--format", "json"])?, run(&["build", "--backend", "native", "-o", "-"])?);
+    if let Some(crashed) = [&checked, &built].into_iter().find(|output| !matches!(output.status.code(), Some(0 | 1))) {
+        let complaint = format!("{}: {}", crashed.status, first_complaint(&String::from_utf8_lossy(&crashed.stderr)));
+        return Ok(Verdict { outcome: Outcome::Crashed(complaint), ..verdict });
+    }
+    let listed: Vec<Value> = serde_json::from_slice(&checked.stdout)?;
+    verdict.findings = listed.iter().map(|json| finding(project, json)).collect();
+    let has_error = verdict.findings.iter().any(|finding| finding.severity == "error");
+    verdict.outcome = match built.status.success() {
+        _ if has_error || String::from_utf8_lossy(&built.stderr).contains("\nerror[") => Outcome::FalseError,
+        false => Outcome::Unsupported,
+        true => compare(&String::from_utf8(built.stdout)?, &theirs)?,
+    };
+    Ok(verdict)
+}
+
+fn compare(ptx: &str, theirs: &BTreeSet<String>) -> Result<Outcome> {
+    let ours = interface_of(ptx)?;
+    if ours != *theirs {
+        let missing = theirs.difference(&ours).map(|line| format!("only nvcc:    {line}"));
+        let extra = ours.difference(theirs).map(|line| format!("only ptxlens: {line}"));
+        return Ok(Outcome::Mismatch(missing.chain(extra).collect()));
+    }
+    Ok(toolkit::quick_assembly(ptx)?.map_or_else(|text| Outcome::Rejected(first_complaint(&text)), |()| Outcome::Built))
+}
