@@ -12,7 +12,7 @@ use crate::queries::{self, Item, MAX_CALL_DEPTH, is_from_front_end};
 use crate::rules;
 
 /// The functions that the CUDA driver provides to every module.
-const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
+const DRIVER_FUNCTIONS: [&str; 5] = ["vprintf", "malloc", "free", "__assertfail", "cudaGraphSetConditional"];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Node {

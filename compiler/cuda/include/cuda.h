@@ -11,3 +11,8 @@ typedef struct CUmod_st *CUmodule;
 typedef struct CUfunc_st *CUfunction;
 typedef struct CUstream_st *CUstream;
 typedef struct CUevent_st *CUevent;
+typedef unsigned long long CUtexObject;
+typedef unsigned long long CUsurfObject;
+typedef uint32_t cuuint32_t;
+typedef uint64_t cuuint64_t;
+typedef struct __attribute__((aligned(128))) CUtensorMap_st { cuuint64_t opaque[16]; } CUtensorMap;

@@ -17,7 +17,9 @@
 #include <ptxlens/warp.h>
 #include <ptxlens/memory.h>
 #include <ptxlens/atomics.h>
+#include <ptxlens/textures.h>
 #include <ptxlens/integer_intrinsics.h>
 #include <ptxlens/simd_intrinsics.h>
+#include <ptxlens/dpx_intrinsics.h>
 #include <ptxlens/float_intrinsics.h>
 #include <math.h>

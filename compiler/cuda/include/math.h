@@ -146,6 +146,9 @@ __PL_FUNCTION(__PL_SAME, norm3d, __PL_XYZ, __ptxlens::length(false, x, y, z))
 __PL_FUNCTION(__PL_SAME, rnorm3d, __PL_XYZ, __ptxlens::length(true, x, y, z))
 __PL_FUNCTION(__PL_SAME, norm4d, __PL_XYZW, __ptxlens::length(false, x, y, z, w))
 __PL_FUNCTION(__PL_SAME, rnorm4d, __PL_XYZW, __ptxlens::length(true, x, y, z, w))
+#define __PL_NORM(name, T, reciprocal) \
+  __PL_DEVICE T name(int count, const T *all) { return __ptxlens::length_of_all(reciprocal, count, all); }
+__PL_NORM(norm, double, false) __PL_NORM(normf, float, false) __PL_NORM(rnorm, double, true) __PL_NORM(rnormf, float, true)
 
 __PL_UNARY_FAST(sin, __sinf) __PL_UNARY_FAST(cos, __cosf) __PL_UNARY_FAST(tan, __tanf)
 __PL_THREE_NAMES(__PL_VOID, sincos, __PL_X_TWO_OUT, __PL_FAST(__sincosf, __ptxlens::sincos)(x, sine, cosine),

@@ -35,6 +35,7 @@ pub fn launched_kernels<'db>(cx: Sema<'db>, declarations: &[Concrete<'db>]) -> (
     let (closures, seen, pending, kernels, findings) = Default::default();
     let mut search = Search { cx, launchers: launcher_names(cx), closures, seen, pending, kernels, findings };
     search.findings.extend(kernel_library_use(cx));
+    search.seen = instantiated_elsewhere(cx, declarations, &search.launchers);
     for &concrete in if search.launchers.is_empty() { &[] } else { declarations } {
         let cx = cx.at(concrete.decl.name_site());
         if search.start_from(concrete).is_err() {
@@ -52,6 +53,27 @@ pub fn launched_kernels<'db>(cx: Sema<'db>, declarations: &[Concrete<'db>]) -> (
         }
     }
     (search.kernels, search.findings)
+}
+
+/// The host functions that `extern template` leaves to another module, with the kernels that they launch.
+fn instantiated_elsewhere<'db>(
+    cx: Sema<'db>,
+    declarations: &[Concrete<'db>],
+    launchers: &FxHashSet<Name>,
+) -> FxHashSet<Item> {
+    let mut elsewhere = FxHashSet::default();
+    let is_meant = |decl: &Decl| {
+        decl.is(Flags::INSTANTIATION) && decl.kind == DeclKind::Function && launchers.contains(&decl.id.name)
+    };
+    for concrete in declarations.iter().filter(|concrete| is_meant(concrete.decl)) {
+        match concrete.item(cx) {
+            Ok(function) if !concrete.decl.is(Flags::EXTERN) => _ = elsewhere.remove(&function),
+            // An inline one is instantiated all the same.
+            Ok(function) if !cx.has(function, Flags::INLINE | Flags::CONSTEXPR) => _ = elsewhere.insert(function),
+            _ => {}
+        }
+    }
+    elsewhere
 }
 
 fn unfollowed(cx: Sema<'_>, name: Name) -> Finding {

@@ -158,6 +158,7 @@ pub(crate) enum Op {
     Lanes(Video, u8),
     /// Fences and hints, which change nothing when one thread runs at a time.
     Nop,
+    Unit(crate::units::Unit),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -219,6 +220,8 @@ bitflags! {
         const SUBNORMAL = 1 << 41;
         /// `.u16x2` or `.s16x2`, whose type is that of one half.
         const PAIR = 1 << 46;
+        /// A load that other threads are meant to affect.
+        const POLLS = 1 << 47;
         // The outcomes that make a comparison true.
         const LESS = 1 << 42;
         const EQUAL = 1 << 43;
@@ -322,6 +325,7 @@ fn lookup(opcode: &str) -> Option<(Op, usize, &'static str)> {
         "exit" => (Op::Exit, 0, ""),
         "trap" | "brkpt" => (Op::Trap, 0, ""),
         "membar" | "fence" => (Op::Nop, 0, "cta cluster gl gpu sys sc acq_rel acquire release"),
+        "mbarrier" => (Op::Nop, 1, "inval"),
         "nanosleep" | "prefetch" => (Op::Nop, 1, "L1 L2"),
         _ => (video(opcode)?, 4, "sat add eq ne lt le gt ge"),
     })
@@ -359,7 +363,8 @@ fn comparison(name: &str) -> Option<Flags> {
 impl Instruction {
     /// An instruction with no guard or operands yet, and how many operands it needs at least.
     pub fn decode(opcode: &str, modifiers: &[&str], line: u32) -> Option<(Instruction, usize)> {
-        let (op, operand_count, allowed) = lookup(opcode)?;
+        let unit = crate::units::Unit::named(opcode, modifiers).map(|(unit, count)| (Op::Unit(unit), count, ""));
+        let (op, operand_count, allowed) = unit.or_else(|| lookup(opcode))?;
         let mut flags = if opcode == "bar" { Flags::ALIGNED } else { Flags::empty() };
         let (mut types, mut round, mut space) = (Vec::new(), Round::NearestTiesToEven, Space::Generic);
         for &modifier in modifiers {
@@ -370,12 +375,14 @@ impl Instruction {
                 flags |= Flags::PAIR;
             } else if let Some(named) = Space::named(modifier) {
                 space = named;
-            } else if modifier.starts_with("L1::") || modifier.starts_with("L2::") {
-                // Cache policies change no result.
+            } else if modifier.starts_with("L1::") || modifier.starts_with("L2::") || unit.is_some() {
+                // Cache policies change no result, and a unit has read its own modifiers.
             } else if !allowed.split(' ').any(|known| known == modifier) {
                 return None;
             } else if let (Op::Set | Op::Setp | Op::Lanes(..), Some(outcomes)) = (op, comparison(modifier)) {
                 flags |= outcomes;
+            } else if let (Op::Ld, "volatile" | "acquire" | "relaxed") = (op, modifier) {
+                flags |= Flags::POLLS;
             } else if let Some(direction) = rounding(modifier) {
                 round = direction;
                 flags.set(Flags::INTEGRAL, modifier.ends_with('i'));

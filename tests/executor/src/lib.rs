@@ -33,6 +33,7 @@ mod parser;
 mod runtime;
 mod thread;
 mod trap;
+mod units;
 mod warp;
 
 pub use device::{Buffer, Device, Launch};

@@ -3,6 +3,7 @@
 use crate::device::{Launch, Machine};
 use crate::instruction::{Flags, Instruction, Op, Operand, Special, Type, low_bits};
 use crate::memory::{Memory, POISON, POISON_WORD, from_bytes, to_bytes};
+use crate::units::UnitState;
 use crate::{Fault, Function, Module, Space, float, integer, runtime};
 
 const MAX_CALL_DEPTH: usize = 2000;
@@ -42,6 +43,9 @@ pub(crate) struct Thread<'m> {
     registers: Vec<u64>,
     stack: Vec<u8>,
     carry: bool,
+    /// The instruction, the address and the value of its latest load that other threads are meant to affect.
+    last_poll: Option<(usize, u64, u64)>,
+    pub units: UnitState,
     steps: u64,
 }
 
@@ -61,7 +65,8 @@ impl<'m> Thread<'m> {
         let [width, height, _] = launch.block;
         let index = [rank % width, rank / width % height, rank / width / height];
         let (state, callers) = (State::Ready, Vec::new());
-        Thread { state, index, block, rank, launch, frame, callers, registers, stack, carry: false, steps: 0 }
+        let (carry, last_poll, units, steps) = Default::default();
+        Thread { state, index, block, rank, launch, frame, callers, registers, stack, carry, last_poll, units, steps }
     }
 
     pub fn instruction(&self) -> &'m Instruction {
@@ -149,6 +154,23 @@ impl<'m> Thread<'m> {
                 Op::Call => self.call(module, machine)?,
                 Op::Ret if !self.callers.is_empty() => self.return_to_caller()?,
                 Op::Ret | Op::Exit => self.state = State::Exited,
+                Op::Unit(unit) => {
+                    let is_waiting = self.use_unit(unit, instruction, &mut machine.memory)?;
+                    self.frame.at += 1;
+                    if is_waiting {
+                        break;
+                    }
+                }
+                Op::Ld if instruction.has(Flags::POLLS) => {
+                    let address = self.read(&operands[1]);
+                    self.load(instruction, &mut machine.memory)?;
+                    let seen = Some((self.frame.at, address, self.read(&operands[0])));
+                    self.frame.at += 1;
+                    // It is spinning until another thread writes there.
+                    if std::mem::replace(&mut self.last_poll, seen) == seen {
+                        break;
+                    }
+                }
                 Op::Trap => return Err(Fault::TrapInstruction),
                 Op::Bar if !instruction.has(Flags::WARP) => self.state = State::AtBarrier,
                 Op::Bar | Op::Shfl | Op::Vote | Op::Match | Op::Redux | Op::Activemask => self.state = State::AtWarp,
@@ -382,7 +404,7 @@ impl<'m> Thread<'m> {
 
 const MAX_LANES: usize = 8;
 
-fn lanes(operand: &Operand) -> &[Operand] {
+pub(crate) fn lanes(operand: &Operand) -> &[Operand] {
     match operand {
         Operand::List(parts) => parts,
         single => std::slice::from_ref(single),

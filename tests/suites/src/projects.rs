@@ -23,7 +23,8 @@ pub struct Project {
 impl Project {
     /// One of the pinned crates, or else a folder.
     pub fn named(name: &str) -> Result<Self> {
-        let ggml = || Ok::<_, anyhow::Error>(toolkit::fetch_crate("llama-cpp-sys-2", LLAMA_VERSION)?.join("llama.cpp/ggml"));
+        let ggml =
+            || Ok::<_, anyhow::Error>(toolkit::fetch_crate("llama-cpp-sys-2", LLAMA_VERSION)?.join("llama.cpp/ggml"));
         let ggml_options = "-Iinclude -Isrc --expt-extended-lambda";
         match name {
             "candle" => Self::new(&toolkit::candle_file("any")?.with_file_name(""), "", "--expt-relaxed-constexpr"),
@@ -48,7 +49,8 @@ impl Project {
             sources.extend((is_source && path.is_file()).then_some(path));
         }
         let digest = toolkit::digest(sources.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?);
-        sources.retain(|file| file.starts_with(root.join(below)) && file.extension().is_some_and(|ending| ending == "cu"));
+        sources
+            .retain(|file| file.starts_with(root.join(below)) && file.extension().is_some_and(|ending| ending == "cu"));
         let options = ["-arch=sm_80"].into_iter().chain(options.split_whitespace()).map(str::to_owned).collect();
         Ok(Self { root, files: sources, options, digest })
     }

@@ -18,8 +18,12 @@ const NVCC_PACKAGES: &[&str] = &[
     "nvidia-cuda-runtime==13.0.96",
     "nvidia-cuda-cccl==13.0.85",
 ];
-const LIBRARY_PACKAGES: &[&str] =
-    &["nvidia-cublas==13.1.0.3", "nvidia-curand==10.4.0.35", "nvidia-cufft==12.0.0.61", "nvidia-cuda-profiler-api==13.0.85"];
+const LIBRARY_PACKAGES: &[&str] = &[
+    "nvidia-cublas==13.1.0.3",
+    "nvidia-curand==10.4.0.35",
+    "nvidia-cufft==12.0.0.61",
+    "nvidia-cuda-profiler-api==13.0.85",
+];
 const NEWEST_PTXAS_PACKAGES: &[&str] = &["nvidia-cuda-nvcc==13.5.37"];
 const NVDISASM_PACKAGES: &[&str] = &["nvidia-cuda-nvdisasm==13.5.76"];
 const ZIG_PACKAGES: &[&str] = &["ziglang==0.17.1"];
@@ -117,8 +121,11 @@ pub fn quick_assembly(ptx: &str) -> Result<Result<(), String>> {
     let outcome = cached_outcome("ptxas-output", ptx, || {
         fs::write(folder.path().join("module.ptx"), ptx)?;
         let target = ptx.lines().find_map(|line| line.strip_prefix(".target ")).context("the module has no .target")?;
+        // Making code of a huge kernel takes ptxas many minutes, and for a virtual target it only checks.
+        let is_huge = ptx.split(".entry").any(|kernel| kernel.lines().count() > 50_000);
+        let target = if is_huge { target.replace("sm_", "compute_") } else { target.into() };
         let mut ptxas = Command::new(tool("ptxas")?);
-        ptxas.args(["-arch", target, "-O0", "--compile-only", "module.ptx"]).current_dir(&folder);
+        ptxas.args(["-arch", &target, "-O0", "--compile-only", "module.ptx"]).current_dir(&folder);
         Ok(ptxas)
     })?;
     Ok(outcome.map(drop))

@@ -7,7 +7,7 @@ use super::Parser;
 use super::declarators::{Context, Declarator};
 use crate::lex::TokenKind;
 use crate::mangle;
-use crate::model::{Binding, Expr, Item, Literal, LocalId, Quals, Stmt, Type};
+use crate::model::{Arg, Binding, Category, Expr, Item, Literal, LocalId, Quals, Reference, Stmt, Type};
 use crate::outline::cursor::{is_qualifier, specifier_flag};
 use crate::outline::{Attributes, Flags};
 use crate::sema::{Found, Res, Sema, Wanted, dynamic_shared, intern_global, internal_global, space_of};
@@ -280,9 +280,12 @@ impl<'db> Parser<'db> {
             parts.extend(
                 (0..array.count().unwrap_or(0).min(names.len() as u64 + 1)).map(|index| (array.element, index * size)),
             );
-        } else if let Some(class) =
-            whole.as_class().filter(|_| crate::outline::elaborations(cx.db, cx.unit, "tuple_size".into()).is_empty())
-        {
+        } else if let Some(class) = whole.as_class() {
+            match cx.integer_constant(cx.call_helper("__pl_binding_count", Arg::Type(whole), Vec::new())?)? {
+                -1 => {}
+                count if count == names.len() as i128 => return self.bind_elements(cx, names, ty, init, output),
+                count => return cx.mismatch(format!("`{whole}` has {count} parts, not {}", names.len())),
+            }
             for owner in cx.ancestry(class)? {
                 for field in &cx.layout(owner)?.fields {
                     if field.bits.is_some() || field.ty.is_reference() {
@@ -303,6 +306,33 @@ impl<'db> Parser<'db> {
         let (id, _) = self.hidden_variable(cx, ty, init, output);
         self.bindings
             .extend(names.iter().zip(parts).map(|(&name, (ty, offset))| (name, Binding::Local { id, ty, offset })));
+        Ok(())
+    }
+
+    /// A structured binding through `get`: each name is a reference of its own.
+    fn bind_elements(
+        &mut self,
+        cx: Sema<'db>,
+        names: &[Name],
+        ty: Type,
+        init: Expr,
+        output: &mut Vec<Stmt>,
+    ) -> Res<()> {
+        let (_, whole) = self.hidden_variable(cx, ty, init, output);
+        let is_lvalue = ty.reference_kind() == Some(Reference::Lvalue);
+        let whole = if is_lvalue { whole } else { Expr { category: Category::Xvalue, ..whole } };
+        for (index, &name) in (0..).zip(names) {
+            let args = vec![whole.clone(), cx.literal(Literal::Int(0), Type::INT)];
+            let part = cx.call_helper("__pl_get", Arg::Value(Type::INT, index), args)?;
+            let ty = match part.category {
+                Category::Prvalue => part.ty,
+                Category::Lvalue => part.ty.reference(Reference::Lvalue),
+                Category::Xvalue => part.ty.reference(Reference::Rvalue),
+            };
+            let id = self.add_local(name, ty);
+            output.push(Stmt::Declare { local: id, init: cx.convert(part, ty)? });
+            self.bindings.push((name, Binding::Local { id, ty, offset: 0 }));
+        }
         Ok(())
     }
 }

@@ -192,7 +192,13 @@ impl<'db> Parser<'db> {
     }
 
     pub(super) fn no_member<T>(&self, cx: Sema<'db>, ty: Type, name: Name) -> Res<T> {
-        cx.error(Code::TypeUndeclared, format!("`{}` has no member `{name}`", ty.unqualified()))
+        match ty.as_class().is_some_and(|class| cx.is_from_partial_library(class)) {
+            true => cx.error(
+                Code::UnsupportedLibrary,
+                format!("the native compiler's own `{}` has no `{name}`", ty.unqualified()),
+            ),
+            false => cx.error(Code::TypeUndeclared, format!("`{}` has no member `{name}`", ty.unqualified())),
+        }
     }
 
     fn binding_meaning(&mut self, start: usize, name: Name, binding: Binding) -> Res<Meaning> {

@@ -113,6 +113,18 @@ pub fn is_standard_header(header: &str) -> bool {
     }
 }
 
+/// The built-in headers that code can rely on one that is not read to include.
+fn brought_along(header: &str) -> &'static [&'static str] {
+    match header {
+        _ if header.starts_with("cublas") => &["stdint.h", "cuComplex.h", "cuda_bf16.h"],
+        _ if header.starts_with("cufft") => &["cufft.h"],
+        _ if ["cub/", "thrust/", "cuda/"].iter().any(|folder| header.starts_with(folder)) => &["stdint.h", "float.h"],
+        "chrono" | "fstream" | "iostream" | "memory" | "random" | "sstream" | "string" => &["stdint.h"],
+        "map" | "unordered_map" | "vector" => &["tuple"],
+        _ => &[],
+    }
+}
+
 enum Header {
     User(SourceFile),
     Builtin(&'static BuiltinHeader),
@@ -151,11 +163,8 @@ impl Preprocessor<'_> {
             opaque.push(new);
             opaque.sort_by_key(|header| is_standard_header(header));
         }
-        // Code relies on these to declare the 16-bit floats.
-        if name.text.starts_with("cublas") || name.text == "mma.h" {
-            ["cuda_bf16.h", "cuda_fp16.h"]
-                .into_iter()
-                .for_each(|header| self.open_header(Header::Builtin(&BUILTIN_HEADERS[Path::new(header)]), at));
+        for header in brought_along(&name.text) {
+            self.open_header(Header::Builtin(&BUILTIN_HEADERS[Path::new(header)]), at);
         }
     }
 

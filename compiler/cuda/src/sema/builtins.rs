@@ -1,6 +1,7 @@
 //! The compiler's built-in functions, over which the built-in headers are written.
 
 use ptxlens_ir::{AtomicOp, BinaryOp, CacheHint, Scope, Space, UnaryOp};
+use ptxlens_source::Code;
 
 use super::{Res, Sema};
 use crate::model::{Expr, ExprKind, Intrinsic, Literal, Quals, Type};
@@ -88,6 +89,9 @@ impl Sema<'_> {
             ("assume_aligned", [pointer, ..]) => self.cast(super::CastKind::Any, pointer.clone(), Type::VOID.pointer()),
             ("launder", [pointer]) => self.rvalue(pointer.clone()),
             ("addressof", [place]) if place.is_lvalue() => Ok(self.address_of(place.clone())),
+            ("ptx_unsupported", [what]) if let Some(what) = word(what) => {
+                self.error(Code::UnsupportedLibrary, format!("the native compiler's built-in headers have no {what}"))
+            }
             ("trap", []) => Ok(self.intrinsic(Intrinsic::Trap, Vec::new(), Type::VOID)),
             (other, _) => match self.ptx_builtin(other.trim_start_matches("ptx_"), args)? {
                 Some(call) => Ok(call),

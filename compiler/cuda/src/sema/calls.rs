@@ -2,7 +2,7 @@
 
 use super::overloads::Resolution;
 use super::{Res, Sema};
-use crate::model::{Expr, ExprKind, FunctionType, Intrinsic, Item, Kind, Overloads, Type};
+use crate::model::{Arg, Expr, ExprKind, FunctionType, Intrinsic, Item, Kind, Overloads, Type};
 use crate::outline::{DeclId, Flags, names};
 use crate::parse::Parser;
 
@@ -56,6 +56,15 @@ impl Sema<'_> {
             resolution.add(function, set.args, set.object.as_ref(), args)?;
         }
         resolution.choose(&set.name, args)?.function().map_or_else(|| self.invalid("this cannot be called"), Ok)
+    }
+
+    /// Calls a template of the built-in headers that does part of the language's work.
+    pub fn call_helper(self, name: &str, explicit: Arg, args: Vec<Expr>) -> Res<Expr> {
+        let found = self.qualified_lookup(Default::default(), name.into(), super::Wanted::Anything, None)?;
+        let super::Found::Items(functions) = found else { return self.undeclared(name.into(), None) };
+        let explicit = Some(vec![explicit].into());
+        let set = Overloads { name: name.into(), functions, args: explicit, object: None, argument_dependent: false };
+        self.call(self.overloads(set), args, None)
     }
 
     pub fn member_functions(self, class: Item, name: ptxlens_source::Name) -> Res<Vec<Item>> {

@@ -24,6 +24,12 @@ impl Sema<'_> {
                 guides.add(Item::new(guide, template.scope), None, None, args)?;
             }
         }
+        let best = guides.best(true)?;
+        if let Best::One(chosen) = &best
+            && let Some(guide) = chosen.function()
+        {
+            return self.result_type(guide);
+        }
         let mut deduced = Vec::new();
         for primary in self.redeclarations(template).into_iter().filter(|decl| decl.is(Flags::DEFINED)) {
             for &member in primary.members.iter().filter(|member| member.name == names::constructor()) {
@@ -31,8 +37,7 @@ impl Sema<'_> {
                 deduced.extend(ty.filter(|ty| !deduced.contains(ty)));
             }
         }
-        match (guides.best(true)?, &deduced[..]) {
-            (Best::One(chosen), _) if let Some(guide) = chosen.function() => self.result_type(guide),
+        match (best, &deduced[..]) {
             (Best::None, &[ty]) => Ok(ty),
             (Best::None, []) if args.is_empty() => {
                 self.instantiate_type(Arg::Template(template), Intern::new(Vec::new()))

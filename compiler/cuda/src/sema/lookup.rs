@@ -329,11 +329,21 @@ impl Sema<'_> {
         namesake.or(headers.first()).copied()
     }
 
+    /// Whether the toolkit's version of a built-in class or function may have members or overloads that ours lacks.
+    pub fn is_from_partial_library(self, item: Item) -> bool {
+        self.decl(item.decl).builtin && {
+            let namespace = item.scope.namespace().to_string();
+            let is_traits = namespace.starts_with("cuda::std") && !item.name().contains("atomic");
+            matches!(namespace.split("::").next(), Some("cooperative_groups" | "cuda")) && !is_traits
+        }
+    }
+
     /// The fault for a name that nothing declares, unless code that was not read may declare it.
     pub fn undeclared<T>(self, name: Name, namespace: Option<Namespace>) -> Res<T> {
         let qualifier = namespace.map(|namespace| namespace.to_string()).unwrap_or_default();
         let spelled = if qualifier.is_empty() { name.to_string() } else { format!("{qualifier}::{name}") };
-        let is_library = matches!(spelled.split("::").next(), Some("std" | "cuda" | "nv" | "nvcuda"));
+        let is_library =
+            matches!(spelled.split("::").next(), Some("std" | "cuda" | "nv" | "nvcuda" | "cooperative_groups"));
         if is_library || may_name_toolkit_feature(&name) {
             let message = format!("`{spelled}` is not in the native compiler's built-in headers");
             self.error(Code::UnsupportedLibrary, message)

@@ -248,6 +248,10 @@ impl<'a, 'db> Resolution<'a, 'db> {
             ),
             _ => (format!("no `{what}` takes {given}"), self.tried.clone()),
         };
+        if !functions.is_empty() && functions.iter().all(|&function| cx.is_from_partial_library(function)) {
+            return cx
+                .failure(Code::UnsupportedLibrary, format!("in the native compiler's built-in headers, {message}"));
+        }
         let mut finding = Finding::new(Code::TypeOverload, cx.site, message);
         let in_user_code = functions.iter().filter(|function| !cx.decl(function.decl).builtin);
         for &function in in_user_code.take(MOST_NOTES) {

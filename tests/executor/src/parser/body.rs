@@ -133,6 +133,10 @@ impl<'a> Parser<'a> {
                     Token::Word(_) => self.word().and_then(|name| self.lookup(name))?,
                     _ => Operand::Immediate(self.integer()?),
                 };
+                if self.eat(b',') {
+                    // A texture or a surface, and a place in it.
+                    return Ok(Operand::List([vec![base], self.list(b']', |parser| parser.operand(ty))?].concat()));
+                }
                 let memory = Operand::Memory(Box::new(base), self.offset()?);
                 self.expect(b']').map(|()| memory)
             }

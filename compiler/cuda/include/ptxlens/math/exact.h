@@ -99,4 +99,16 @@ __PL_LONG_REAL _Fp length(bool reciprocal, _Fp a, _Fp b, _Fp c = 0, _Fp d = 0) {
   const _Fp correction = (__PL_FMA(-root, root, sum.hi) + sum.lo) / (2 * root);
   return collapse(divide(wide<_Fp>{1, 0}, wide<_Fp>{root, correction})) * factor;
 }
+
+__PL_LONG_REAL _Fp length_of_all(bool reciprocal, int count, const _Fp *all) {
+  _Fp largest = 0;
+  for (int i = 0; i < count; ++i) largest = ::max(largest, ::abs(all[i]));
+  if (largest == __PL_INF) return reciprocal ? _Fp(0) : largest;
+  const _Fp big = __PL_BY_PRECISION(0x1p40, 0x1p450), shift = __PL_BY_PRECISION(0x1p90, 0x1p700);
+  const _Fp factor = largest > big ? 1 / shift : largest < 1 / big ? shift : _Fp(1);
+  wide<_Fp> sum{0, 0};
+  for (int i = 0; i < count; ++i) sum = add(sum, exact_product(all[i] * factor, all[i] * factor));
+  const _Fp root = __builtin_ptx_sqrt(collapse(sum));
+  return reciprocal ? factor / root : root / factor;
+}
 }

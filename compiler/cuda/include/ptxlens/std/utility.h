@@ -82,3 +82,21 @@ template <class _First, class _Second> struct pair {
 template <class _Tp, class _Up> __PL_CONSTEXPR pair<decay_t<_Tp>, decay_t<_Up>> make_pair(_Tp &&a, _Up &&b) {
   return pair<decay_t<_Tp>, decay_t<_Up>>(a, b);
 }
+
+template <class _Tp> struct tuple_size {};
+template <class _Tp> struct tuple_size<const _Tp> : tuple_size<_Tp> {};
+template <size_t _At, class _Tp> struct tuple_element;
+template <class _Tp> constexpr size_t tuple_size_v = tuple_size<_Tp>::value;
+template <size_t _At, class _Tp> using tuple_element_t = typename tuple_element<_At, _Tp>::type;
+template <size_t _At, class _Tp> struct tuple_element<_At, const _Tp> { typedef const tuple_element_t<_At, _Tp> type; };
+
+template <class _First, class _Second> struct tuple_size<pair<_First, _Second>> : integral_constant<size_t, 2> {};
+template <size_t _At, class _First, class _Second> struct tuple_element<_At, pair<_First, _Second>> {
+  typedef conditional_t<_At == 0, _First, _Second> type;
+};
+#define __PL_PAIR_GET(qualifier, reference) \
+  template <size_t _At, class _First, class _Second> __PL_CONSTEXPR auto &&get(qualifier pair<_First, _Second> reference both) { \
+    if constexpr (_At == 0) return static_cast<qualifier _First reference>(both.first); \
+    else return static_cast<qualifier _Second reference>(both.second); \
+  }
+__PL_PAIR_GET(, &) __PL_PAIR_GET(const, &) __PL_PAIR_GET(, &&)

@@ -17,7 +17,9 @@ fn main() -> Result<()> {
         Some(_) => bail!(USAGE),
         None => None,
     };
-    let Some((name, options)) = arguments.split_first().filter(|(name, _)| !name.starts_with('-')) else { bail!(USAGE) };
+    let Some((name, options)) = arguments.split_first().filter(|(name, _)| !name.starts_with('-')) else {
+        bail!(USAGE)
+    };
     let mut project = Project::named(name)?;
     project.options.extend_from_slice(options);
     project.files.retain(|file| only.as_ref().is_none_or(|text| file.to_string_lossy().contains(text)));

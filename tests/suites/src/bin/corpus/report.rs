@@ -20,7 +20,10 @@ pub fn line(verdict: &Verdict) -> String {
         Outcome::Mismatch(lines) => {
             // Those of one compiler come first.
             let shown = lines.iter().step_by(lines.len().div_ceil(MOST_DIFFERENCES));
-            ("MISMATCH", format!(", {} lines", lines.len()) + &shown.map(|line| format!("\n    {line}")).collect::<String>())
+            (
+                "MISMATCH",
+                format!(", {} lines", lines.len()) + &shown.map(|line| format!("\n    {line}")).collect::<String>(),
+            )
         }
     };
     format!("{word:<14}{:>5}  {}{detail}", verdict.kernels, verdict.file)
@@ -63,11 +66,18 @@ fn ranking(title: &str, verdicts: &[&Verdict], key: impl Fn(&Verdict, &Finding) 
             places.insert(&finding.place);
         }
     }
-    let mut rows = Vec::from_iter(groups.iter().map(|(key, (files, places))| (files.values().sum::<usize>(), files, key, places)));
+    let mut rows =
+        Vec::from_iter(groups.iter().map(|(key, (files, places))| (files.values().sum::<usize>(), files, key, places)));
     rows.sort_by_key(|row| Reverse((row.0, row.1.len())));
     let mut text = if rows.is_empty() { String::new() } else { format!("\n{title}\nkernels  files places\n") };
     for (kernels, files, key, places) in rows.iter().take(MOST_LISTED) {
-        _ = writeln!(text, "{kernels:>7}{:>7}{:>7}  {key} ({})", files.len(), places.len(), places.first().unwrap_or(&""));
+        _ = writeln!(
+            text,
+            "{kernels:>7}{:>7}{:>7}  {key} ({})",
+            files.len(),
+            places.len(),
+            places.first().unwrap_or(&"")
+        );
     }
     text + &rows.len().checked_sub(MOST_LISTED + 1).map_or(String::new(), |rest| format!("and {} more\n", rest + 1))
 }
