@@ -102,3 +102,19 @@ CASE(conditionals) {
 #line 500
   OUT(__LINE__);
 }
+
+#define UNROLLED #pragma unroll
+#define UNROLLED_TWICE #pragma unroll 2
+#define UNCHECKED #pragma nv_exec_check_disable
+
+UNCHECKED
+template <class T> __host__ __device__ T doubled(T x) { return 2 * x; }
+
+CASE(pragmas_from_macros) {
+  int sum = 0;
+  UNROLLED
+  for (int i = 0; i < 4; ++i) sum += doubled(IN(i));
+  UNROLLED_TWICE
+  for (int i = 0; i < 8; ++i) sum ^= IN(i);
+  OUT(sum);
+}

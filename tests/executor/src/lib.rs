@@ -5,7 +5,8 @@
 //! splits over two barriers, and whatever was never written reads as a pattern and not as zero. It is not a validator:
 //! whether PTX is legal is for `ptxas` to say. An instruction that it does not know is a [`ParseError`].
 //!
-//! The `.approx` instructions give the nearest result, which a GPU only approaches.
+//! The `.approx` instructions give the nearest result, which a GPU only approaches. Textures and `wmma` give digests of
+//! what was asked of them.
 //!
 //! ```
 //! use ptxlens_executor::{Device, Launch, Module};

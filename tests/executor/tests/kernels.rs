@@ -175,7 +175,7 @@ fn instructions_are_counted_over_all_threads() {
 #[test]
 fn what_is_not_understood_is_an_error() {
     for (code, message) in [
-        ("wmma.load r", "unknown instruction `wmma.load`"),
+        ("wgmma.fence r", "unknown instruction `wgmma.fence`"),
         ("prmt.b32.f4e r, 1, 2, 3", "unknown instruction `prmt.b32.f4e`"),
         ("mov.b32 missing, 1", "`missing` is not declared"),
         ("bra nowhere", "there is no label `nowhere`"),

@@ -169,6 +169,29 @@ impl Preprocessor<'_> {
         self.pragma(&line);
     }
 
+    /// nvcc reads its preprocessor's output again, and so obeys a `#pragma` that a macro made. No line says where it ends.
+    pub(super) fn pragma_from_macro(&mut self, hash: PpToken) {
+        let keyword = self.next_expanded();
+        if keyword.is_none_or(|keyword| keyword.text() != "pragma") {
+            self.emit(hash);
+            return self.push_tokens(Vec::from_iter(keyword));
+        }
+        let mut line = Vec::from_iter(self.next_expanded());
+        let is_unroll = line.first().is_some_and(|name| name.text() == "unroll");
+        while let Some(token) = self.next_expanded() {
+            let is_operand = match is_unroll {
+                true => !matches!(token.text(), "for" | "while" | "do" | "{" | "}" | ";"),
+                false => token.token.kind == TokenKind::Number || token.text() == ",",
+            };
+            if !is_operand {
+                self.push_tokens(vec![token]);
+                break;
+            }
+            line.push(token);
+        }
+        self.pragma(&line);
+    }
+
     fn pragma(&mut self, line: &[PpToken]) {
         let Some((&name, rest)) = line.split_first() else { return };
         let quoted_name = rest.get(1).copied().and_then(string_value).map(|name| Name::from(name.as_str()));

@@ -196,6 +196,7 @@ impl<'db> Preprocessor<'db> {
         while let Some(token) = self.next_expanded() {
             match token.text() {
                 "_Pragma" => self.pragma_operator(token),
+                "#" => self.pragma_from_macro(token),
                 "__extension__" => {}
                 ">>" => {
                     self.emit(token.respelled(TokenKind::JoinedAngle, ">"));

@@ -208,8 +208,10 @@ fn nearest_form_fault(instruction: &Instruction, opcode: &Opcode) -> Fault {
 fn offer(choices: &[&str]) -> String {
     let noun = |choice: &&str| family_of(choice).map_or("", |family| family.noun);
     let list = either_modifier(choices.iter().copied());
+    // On their own, these are the halves of a product and not comparisons.
+    let are_halves = choices.iter().all(|choice| matches!(*choice, "lo" | "hi"));
     match choices.first().map(noun) {
-        Some(first) if !first.is_empty() && choices.iter().all(|choice| noun(choice) == first) => {
+        Some(first) if !are_halves && !first.is_empty() && choices.iter().all(|choice| noun(choice) == first) => {
             format!("{first}: {list}")
         }
         _ => list,

@@ -57,10 +57,13 @@ fn first_complaint(text: &str) -> String {
 
 pub fn judge(ptxlens: &Path, project: &Project, file: &Path) -> Result<Verdict> {
     let mut verdict = Verdict { file: project.shown(file), kernels: 0, outcome: Outcome::Built, findings: Vec::new() };
-    let theirs = match project.nvcc(file)? {
-        Ok(ptx) => interface_of(&ptx)?,
-        Err(complaint) => return Ok(Verdict { outcome: Outcome::Refused(first_complaint(&complaint)), ..verdict }),
+    let refused =
+        |complaint: String, verdict| Verdict { outcome: Outcome::Refused(first_complaint(&complaint)), ..verdict };
+    let reference = match project.nvcc(file)? {
+        Ok(ptx) => ptx,
+        Err(complaint) => return Ok(refused(complaint, verdict)),
     };
+    let theirs = interface_of(&reference)?;
     verdict.kernels = theirs.iter().filter(|line| line.starts_with("kernel ")).count();
     let run = |arguments: &[&str]| {
         Command::new(ptxlens).args(arguments).args(&project.options).arg(file).current_dir(&project.root).output()
@@ -73,6 +76,10 @@ pub fn judge(ptxlens: &Path, project: &Project, file: &Path) -> Result<Verdict> 
     let listed: Vec<Value> = serde_json::from_slice(&checked.stdout)?;
     verdict.findings = listed.iter().map(|json| finding(project, json)).collect();
     let has_error = verdict.findings.iter().any(|finding| finding.severity == "error");
+    // `nvcc -ptx` stops before ptxas, which may well agree with an error.
+    if has_error && let Err(complaint) = toolkit::quick_assembly(&reference)? {
+        return Ok(refused(complaint, verdict));
+    }
     verdict.outcome = match built.status.success() {
         _ if has_error || String::from_utf8_lossy(&built.stderr).contains("\nerror[") => Outcome::FalseError,
         false => Outcome::Unsupported,
