@@ -37,6 +37,7 @@ fn modifiers() {
         Code::AsmModifier,
         &[
             ("«fma.f32» f, f, f, f;", "`fma.f32` needs a rounding mode: `.rn`, `.rz`, `.rm` or `.rp`"),
+            ("«mul24.s32» r, r, r;", "`mul24.s32` needs `.lo` or `.hi`"),
             ("«mul.s32» r, r, r;", "`mul.s32` needs `.lo`, `.hi` or `.wide`"),
             ("mul.s32«.lo» r, r, r;", "`.lo` must come directly after `mul`"),
             ("ld «.globl» .u32 r, [l];", "`ld` has no modifier `.globl`; did you mean `.global`?"),
