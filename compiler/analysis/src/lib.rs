@@ -1,6 +1,7 @@
 //! The ptxlens compiler as a library. The command line and the language server use nothing else.
 //!
-//! A [`Compiler`] remembers what it has worked out, so after an edit it redoes only what the edit affects.
+//! A [`Compiler`] remembers what it has worked out, so after an edit it redoes only what the edit affects. A `build.rs`
+//! needs only [`compile_for_cargo`].
 //!
 //! ```no_run
 //! use ptxlens_analysis::{Compiler, Options, parse_arch};
@@ -15,6 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod build_script;
 mod database;
 mod disk;
 #[doc(hidden)]
@@ -38,6 +40,7 @@ use std::sync::Arc;
 
 use crate::database::Database;
 
+pub use build_script::{BuildScriptError, compile_for_cargo};
 #[doc(hidden)]
 pub use database::normalise;
 pub use ptxlens_isa::{parse_arch, parse_version};

@@ -46,6 +46,9 @@ pub struct Build {
     /// The folder to write each NAME.ptx in
     #[arg(long, alias = "odir", value_name = "DIR", conflicts_with = "output")]
     pub output_directory: Option<PathBuf>,
+    /// Also write Make rules that name the files each module was built from
+    #[arg(long, value_name = "FILE")]
+    pub depfile: Option<PathBuf>,
     /// Which compiler to use [default: auto]
     #[arg(long)]
     backend: Option<Backend>,

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::arguments::Build;
+use super::depfile::{self, Rule};
 use super::{Status, human, print, report_failure};
 use crate::output::{module_name, write_module};
 use crate::settings::Settings;
@@ -12,10 +13,18 @@ use crate::{Failure, backend, new_compiler};
 
 pub(super) fn run(arguments: &Build, settings: &Settings) -> Result<Status, Failure> {
     let destinations = destinations(arguments)?;
+    if arguments.depfile.is_some() && destinations.contains(&None) {
+        return Err("`--depfile` needs a file for the module, and not `-o -`".into());
+    }
+    let mut rules = Vec::new();
     let build = |(source, destination): (&PathBuf, Option<PathBuf>)| {
-        build_file(source, destination.as_deref(), arguments, settings).unwrap_or_else(report_failure)
+        build_file(source, destination.as_deref(), arguments, settings, &mut rules).unwrap_or_else(report_failure)
     };
-    Ok(arguments.files.iter().zip(destinations).map(build).fold(Status::Clean, Status::max))
+    let status = arguments.files.iter().zip(destinations).map(build).fold(Status::Clean, Status::max);
+    if let (Some(path), Status::Clean) = (&arguments.depfile, status) {
+        depfile::write(path, &rules)?;
+    }
+    Ok(status)
 }
 
 /// Where each file's module goes; `None` is standard output.
@@ -46,6 +55,7 @@ fn build_file(
     destination: Option<&Path>,
     arguments: &Build,
     settings: &Settings,
+    rules: &mut Vec<Rule>,
 ) -> Result<Status, Failure> {
     if source.is_dir() {
         return Err(format!("{} is a folder; `build` takes files", source.display()).into());
@@ -64,8 +74,9 @@ fn build_file(
     match destination {
         None => print(&module.text)?,
         Some(path) => {
-            let inputs = [compiler.inputs(source, &configuration.options).unwrap_or_default(), arguments.files.clone()];
-            write_module(path, &module.text, &inputs.concat())?;
+            let inputs = compiler.inputs(source, &configuration.options).unwrap_or_else(|_| vec![source.into()]);
+            write_module(path, &module.text, &[&inputs[..], &arguments.files].concat())?;
+            rules.push(Rule { module: path.into(), inputs });
         }
     }
     Ok(Status::Clean)

@@ -3,6 +3,7 @@
 mod arguments;
 mod build;
 mod check;
+mod depfile;
 mod explain;
 mod fix;
 mod human;

@@ -2,6 +2,7 @@
 
 mod cli;
 mod codegen;
+mod depfile;
 mod explain;
 mod fixes;
 mod folders;
