@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use ptxlens_source::{Code, Contents, Db, Finding, Report, Span, Unit};
+use ptxlens_source::{Code, Contents, Db, Finding, Note, Report, Span, Unit};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::database::Database;
@@ -51,7 +51,7 @@ impl<'a> Judge<'a> {
         // The emitter finds a target's faults again, without the notes that led to the comment.
         placed.extend(new.filter(|report| !self.silenced.contains(&(report.at.clone(), report.code))));
         placed.retain_mut(|report| self.adjust(report));
-        placer.diagnostics(placed, Vec::new())
+        with_one_library_note(placer.diagnostics(placed, Vec::new()))
     }
 
     /// Returns whether the report is kept.
@@ -87,6 +87,22 @@ impl<'a> Judge<'a> {
     fn is_refusal(&mut self, code: Code) -> bool {
         self.refusals.get_or_insert_with(|| refusals(self.db, self.unit, self.roots)).contains(&code)
     }
+}
+
+/// Code that is built on an unread library names it on every other line, so each file's first note stands for the rest.
+fn with_one_library_note(reports: Vec<Report>) -> Vec<Report> {
+    let (mut kept, mut first) = (Vec::<Report>::new(), None::<usize>);
+    for report in reports {
+        match first.filter(|&first| kept[first].at.path == report.at.path) {
+            _ if report.code != Code::UnsupportedLibrary => kept.push(report),
+            Some(first) => kept[first].notes.push(Note { at: report.at, message: report.message }),
+            None => {
+                first = Some(kept.len());
+                kept.push(report);
+            }
+        }
+    }
+    kept
 }
 
 fn refusals(db: &Database, unit: Unit, roots: &[Node]) -> FxHashSet<Code> {

@@ -1,5 +1,6 @@
 // IEEE half precision. The instructions are here, and the API that it shares with bfloat16 is in float16_api.h.
 #pragma once
+#include <nv/target>
 #define __CUDA_FP16_H__
 #include <ptxlens/float16_instructions.h>
 

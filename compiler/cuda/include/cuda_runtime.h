@@ -4,12 +4,16 @@
 
 #include <ptxlens/qualifiers.h>
 #include <ptxlens/c_library.h>
+#include <ptxlens/int128.h>
 #include <limits.h>
 #include <assert.h>
 #include <initializer_list>
 #include <type_traits>
 #include <limits>
 #include <utility>
+#if __cplusplus >= 202002L
+#include <concepts>
+#endif
 #include <new>
 #include <ptxlens/vector_types.h>
 #include <ptxlens/host_runtime.h>

@@ -6,6 +6,7 @@
 #include <ptxlens/math/exponential.h>
 #include <ptxlens/math/trigonometric.h>
 #include <ptxlens/math/special.h>
+#include <ptxlens/math/bessel.h>
 
 #define INFINITY __builtin_inff()
 #define NAN __builtin_nanf("")
@@ -172,6 +173,13 @@ __PL_EXTRA(normcdf, __ptxlens::normcdf(x))
 __PL_EXTRA(erfinv, __ptxlens::erfinv(x))
 __PL_EXTRA(erfcinv, __ptxlens::erfcinv(x))
 __PL_EXTRA(normcdfinv, __ptxlens::normcdfinv(x))
+
+#define __PL_BESSEL(name, kind, order) __PL_EXTRA(name, __ptxlens::bessel_##kind(order, x))
+__PL_BESSEL(j0, j, 0) __PL_BESSEL(j1, j, 1) __PL_BESSEL(y0, y, 0) __PL_BESSEL(y1, y, 1)
+__PL_BESSEL(cyl_bessel_i0, i, 0) __PL_BESSEL(cyl_bessel_i1, i, 1)
+#define __PL_ORDER_X(T) (int n, T x)
+__PL_FUNCTION(__PL_SAME, jn, __PL_ORDER_X, __ptxlens::bessel_j(n, x))
+__PL_FUNCTION(__PL_SAME, yn, __PL_ORDER_X, __ptxlens::bessel_y(n, x))
 
 #define __PL_CLASSIFY(R, name, value) \
   __PL_ANY R name(float x) { return value; } \

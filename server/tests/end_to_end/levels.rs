@@ -63,7 +63,7 @@ fn nothing_lowers_a_fault_that_leaves_no_right_ptx() {
         ("*p = missing;", "type-undeclared"),
         ("*p = host();", "space-host-call"),
         (r#"asm("mov.u32 %0, 1;" : "=r"(p));"#, "asm-operand-size"),
-        ("__int128 wide = *p;", "unsupported-construct"),
+        ("*p = *p ?: 1;", "unsupported-construct"),
     ] {
         let source = format!("int host();\n__global__ void k(int* p) {{ {statement} }} // ptxlens: allow({code})\n");
         let project = with_levels(&source, "asm = 'allow'\nspace = 'allow'");
@@ -103,4 +103,15 @@ fn a_comment_at_one_call_does_not_silence_another() {
         Project::new(&[("a.cu", &allowed), ("b.cu", &format!("{allowed}__global__ void b() {{ wait(); }}\n"))]);
     assert!(project.run("build a.cu -o -").expect(0).contains("griddepcontrol"));
     project.run("build b.cu").expect_message(1, "b.cu:3:");
+}
+
+#[test]
+fn an_unread_library_gets_one_note_and_the_rest_of_the_file_its_checks() {
+    let source = "#include <cub/cub.cuh>
+__global__ void a(int* p) { *p = cub::LaneId(); asm(\"mov.u23 %0, 1;\" : \"=r\"(*p)); }
+__global__ void b(int* p) { cub::WarpScan<int> scan; }
+__global__ void c() { __shared__ int s[2]; s[2] = 0; }
+";
+    let found = with_levels(source, "").findings("a.cu", &["line", "code"]);
+    assert_eq!(found, ["2 unsupported-library", "2 asm-modifier", "4 space-out-of-bounds"]);
 }

@@ -38,6 +38,8 @@ fn scalar(instruction: &Instruction, raw: [u64; 4], carry: &mut bool) -> Option<
         Op::Rem => a.checked_rem(b).unwrap_or(-1) as u64,
         Op::Abs => a.unsigned_abs() as u64,
         Op::Neg => -a as u64,
+        Op::Min if instruction.has(Flags::RELU) => a.min(b).max(0) as u64,
+        Op::Max if instruction.has(Flags::RELU) => a.max(b).max(0) as u64,
         Op::Min => a.min(b) as u64,
         Op::Max => a.max(b) as u64,
         Op::And => raw[0] & raw[1],
@@ -93,11 +95,17 @@ fn product(instruction: &Instruction, a: i128, b: i128) -> u64 {
 }
 
 /// Adds or subtracts, taking the carry in and giving it out where the instruction says so.
+/// A subtraction adds the complement, so it leaves the flag set if it did not borrow. The manual says the opposite, but
+/// nvcc's 128-bit division reads it this way with `addc`.
 fn with_carry(instruction: &Instruction, a: u64, b: u64, carry: &mut bool) -> u64 {
     let mask = instruction.ty.mask();
-    let carry_in = matches!(instruction.op, Op::AddCarry | Op::SubBorrow | Op::MadCarry) && *carry;
-    let (a, b) = (i128::from(a & mask), i128::from(b & mask) + i128::from(carry_in));
-    let exact = if matches!(instruction.op, Op::Sub | Op::SubBorrow) { a - b } else { a + b };
+    let (b, carry_in) = match instruction.op {
+        Op::Sub => (!b, true),
+        Op::SubBorrow => (!b, *carry),
+        Op::AddCarry | Op::MadCarry => (b, *carry),
+        _ => (b, false),
+    };
+    let exact = u128::from(a & mask) + u128::from(b & mask) + u128::from(carry_in);
     if instruction.has(Flags::CC) {
         *carry = exact >> instruction.ty.bits() != 0;
     }

@@ -62,6 +62,7 @@ fn the_carry_flag_flows_between_instructions() {
         ("add.cc.u32 s, -1, 1; add.u32 s, 1, 1; addc.u32 r, 5, 0", 6),
         ("sub.cc.u32 s, 0, 1; subc.u32 r, 5, 0", 4),
         ("sub.cc.u32 s, 1, 1; subc.u32 r, 5, 0", 5),
+        ("sub.cc.u32 s, 1, 1; addc.u32 r, 5, 0", 6),
         ("mad.lo.cc.u32 s, -1, 1, 1; madc.hi.u32 r, -1, 2, 10", 12),
     ]);
 }

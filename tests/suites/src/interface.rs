@@ -47,7 +47,7 @@ fn is_private(name: &str) -> bool {
 }
 
 /// nvcc puts a digest of the file into the names of anonymous namespaces, and of what has internal linkage.
-fn unsalted(name: &str) -> String {
+pub fn unsalted(name: &str) -> String {
     let mut name = name.to_owned();
     // In this order, because the first digest may end in digits that run into the length of the second.
     for marker in ["_INTERNAL_", "_GLOBAL__N_"] {

@@ -8,12 +8,14 @@ pub mod compiler;
 pub mod examples;
 pub mod interface;
 pub mod language;
+pub mod launch;
 pub mod llvm;
 pub mod math;
 pub mod projects;
 pub mod runner;
 pub mod toolkit;
 pub mod values;
+pub mod workloads;
 pub mod zig;
 
 use std::path::Path;

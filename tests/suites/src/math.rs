@@ -19,6 +19,9 @@ use crate::values::{Element, Random};
 /// `PTXLENS_MATH_SAMPLES` overrides this.
 const DEFAULT_SAMPLES: usize = 600;
 
+/// The one that `jn` and `yn` are measured for.
+const ORDER: i32 = 40;
+
 #[derive(Clone, Copy)]
 struct Function {
     name: &'static str,
@@ -65,6 +68,14 @@ fn functions() -> Vec<Function> {
         one("erfinv", 2, 5, |x, _| libm::atanh(x)), one("erfcinv", 4, 6, |x, _| erfcinv_shape(x)),
         one("normcdfinv", 5, 8, |x, _| 0.0 - erfcinv_shape(2.0 * x)),
         one("lgamma", 6, 4, |x, _| libm::lgamma(x)), one("tgamma", 5, 10, |x, _| libm::tgamma(x)),
+        one("j0", 9, 7, |x, _| libm::j0(x)),
+        one("j1", 9, 7, |x, _| if x == 0.0 { x } else { libm::j1(x) }),
+        one("y0", 9, 7, |x, _| libm::y0(x)),
+        one("y1", 9, 7, |x, _| libm::y1(x)),
+        one("jn", 9, 7, |x, _| libm::jn(ORDER, x)),
+        one("yn", 9, 7, |x, _| libm::yn(ORDER, x)),
+        one("cyl_bessel_i0", 6, 6, |x, _| (x / 1.1).cosh()),
+        one("cyl_bessel_i1", 6, 6, |x, _| (x / 1.1).sinh()),
         one("round", 0, 0, |x, _| x.round()), one("rint", 0, 0, |x, _| x.round_ties_even()),
         one("floor", 0, 0, |x, _| x.floor()), one("ceil", 0, 0, |x, _| x.ceil()), one("trunc", 0, 0, |x, _| x.trunc()),
         one("logb", 0, 0, |x, _| if x == 0.0 || !x.is_finite() { x.abs().ln() } else { libm::ilogb(x).into() }),
@@ -83,7 +94,12 @@ pub fn build(compile: Compiler) -> Result<String> {
 
 fn source() -> String {
     let kernel = |function: Function, element: Element, real: &str| {
-        let (name, arguments) = (spelling(function, element), if function.arity == 1 { "x[i]" } else { "x[i], y[i]" });
+        let name = spelling(function, element);
+        let arguments = match function.name {
+            "jn" | "yn" => &format!("{ORDER}, x[i]"),
+            _ if function.arity == 1 => "x[i]",
+            _ => "x[i], y[i]",
+        };
         format!(
             "extern \"C\" __global__ void run_{name}(const {real} *x, const {real} *y, {real} *out) {{\n  \
              int i = blockIdx.x * blockDim.x + threadIdx.x;\n  out[i] = {name}({arguments});\n}}\n"
@@ -101,7 +117,9 @@ pub fn is_inexact(name: &str) -> bool {
 /// With `PTXLENS_MATH_SAMPLES` set, each case prints the greatest error that it saw.
 pub fn add_cases(suite: &mut Suite, prefix: &str, compile: Compiler) {
     let module = Arc::new(Shared::<Module>::new());
-    for function in functions() {
+    // nvcc's own give NaN or the wrong infinity for a high order at zero.
+    let is_for_us_alone = |function: &Function| matches!(function.name, "jn" | "yn") && prefix.starts_with("executor");
+    for function in functions().into_iter().filter(|function| !is_for_us_alone(function)) {
         for (element, bound) in [Element::F32, Element::F64].into_iter().zip(function.bounds) {
             let (module, name) = (module.clone(), spelling(function, element));
             suite.add(format!("{prefix}::{name}"), move || {
@@ -181,7 +199,15 @@ fn greatest_error(module: &Module, function: Function, element: Element) -> Resu
 fn error_at(function: Function, element: Element, x: f64, y: f64, found: f64) -> (f64, f64) {
     let round = |value: f64| element.decode(&element.encode(value));
     let rough = (function.rough)(x, y);
-    let is_ordinary = x.is_finite() && (function.arity == 1 || y.is_finite()) && rough.is_finite() && rough != 0.0;
+    // The guide bounds only the absolute error of an oscillating Bessel function, but for the first orders near zero.
+    let oscillates =
+        matches!(function.name, "j0" | "j1" | "y0" | "y1") && x.abs() >= 8.0 || matches!(function.name, "jn" | "yn");
+    if oscillates && round(rough).is_finite() {
+        let allowed = if element == Element::F32 { 2.2e-6 } else { 5e-12 } * (rough.abs() * 10.0).max(1.0);
+        return (if (found - rough).abs() <= allowed { 0.0 } else { f64::INFINITY }, rough);
+    }
+    let is_ordinary =
+        x.is_finite() && !oscillates && (function.arity == 1 || y.is_finite()) && rough.is_finite() && rough != 0.0;
     let exact = (is_ordinary && function.bounds != [0, 0]).then(|| reference::evaluate(function.name, x, y, found));
     let expected = round(exact.as_ref().map_or(rough, reference::Real::to_f64));
     let error = match exact {

@@ -8,7 +8,6 @@
 //! // for zig: OLD => NEW     zig gets the program with this replaced, where it cannot build what ptxlens can
 //! ```
 
-mod launch;
 pub mod math;
 
 use std::fmt::Write;
@@ -20,7 +19,7 @@ use ptxlens_executor::Device;
 
 use crate::compiler::load;
 use crate::runner::same_text;
-use crate::{language, repository};
+use crate::{language, launch, repository};
 
 #[derive(Clone)]
 pub struct Program {
@@ -74,12 +73,7 @@ impl Program {
         let expected = fs::read_to_string(self.expected_path())
             .context("record it with PTXLENS_RECORD=1 cargo test-vendor")?
             .replace("\r\n", "\n");
-        let mut recorded = expected.lines();
-        let mut found = String::new();
-        for line in self.transcript(ptx)?.lines() {
-            let near = recorded.next().filter(|recorded| launch::is_near(recorded, line));
-            writeln!(found, "{}", near.unwrap_or(line))?;
-        }
+        let found = launch::snapped_to(&expected, &self.transcript(ptx)?);
         same_text(("zig, as recorded", &expected), (compiler, &found))
     }
 }

@@ -1,5 +1,6 @@
 // libcu++ keeps its own copy of the standard library in an inline namespace, whose name is part of mangled names.
 #pragma once
+#include <nv/target>
 #include <stdint.h>
 
 #define __PL_BEGIN_CUDA_STD namespace cuda { namespace std { inline namespace __4 {

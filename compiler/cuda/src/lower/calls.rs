@@ -15,7 +15,7 @@ fn abi_type(ty: Type) -> ir::Type {
 
 /// A class that has its own copy constructor or destructor is passed by address, except to a kernel.
 pub(super) fn abi_param(cx: Sema<'_>, ty: Type, is_kernel: bool) -> Res<Param> {
-    if !ty.is_class() || !is_kernel && !cx.is_trivially_copyable(ty)? {
+    if !super::is_passed_in_memory(ty) || !is_kernel && !cx.is_trivially_copyable(ty)? {
         return Ok(Param::Scalar { ty: abi_type(ty), signed: ty.is_signed(), restrict: false });
     }
     let size = u32::try_from(cx.size_of(ty)?).or_else(|_| cx.invalid(format!("`{ty}` is too large to pass")))?;
@@ -185,7 +185,7 @@ impl Lowerer<'_> {
 
     /// `vprintf` takes the arguments in a buffer, each aligned to its own size.
     fn printf(&mut self, args: &[Expr]) -> Res<Option<Value>> {
-        if let Some(class) = args.iter().find(|arg| !arg.ty.is_scalar()) {
+        if let Some(class) = args.iter().find(|arg| !arg.ty.is_scalar() || arg.ty.is_wide()) {
             return self.cx.at(class.site).unsupported(format_args!("passing `{}` to `printf`", class.ty));
         }
         let values = self.values(args)?;

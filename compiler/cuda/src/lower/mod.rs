@@ -7,6 +7,7 @@ mod places;
 mod statements;
 mod subscripts;
 mod values;
+mod wide;
 
 use std::sync::Arc;
 
@@ -190,6 +191,10 @@ pub fn thunk(cx: Sema<'_>, init: &Expr) -> Res<ir::Function> {
     Ok(lowerer.finish())
 }
 
+fn is_passed_in_memory(ty: Type) -> bool {
+    ty.is_class() || ty.is_wide()
+}
+
 /// The IR type of a scalar's value.
 fn scalar_type(ty: Type) -> ir::Type {
     match ty.kind {
@@ -234,11 +239,11 @@ impl<'db> Lowerer<'db> {
         self.homes = vec![None; body.locals.len()];
         let mut params = 0..;
         let mut next = |lowerer: &mut Self| lowerer.builder.param(params.next().unwrap_or_default());
-        self.result = (result.stored(), result.is_class().then(|| next(self)));
+        self.result = (result.stored(), is_passed_in_memory(result).then(|| next(self)));
         self.this = object.map(|_| next(self));
         for (index, local) in body.locals[..body.params].iter().enumerate() {
             let value = next(self);
-            if local.ty.is_class() {
+            if is_passed_in_memory(local.ty) {
                 self.homes[index] = Some(Home::Address(value));
             } else {
                 let value = self.received(value, local.ty.stored());

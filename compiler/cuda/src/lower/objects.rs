@@ -22,7 +22,7 @@ impl Lowerer<'_> {
                 lowerer.note_access(source);
                 lowerer.place(source).and_then(|source| lowerer.copy(place, source, init.ty))
             }
-            _ if init.ty.is_scalar() => lowerer.value(init).map(|value| lowerer.store(place, value)),
+            _ if init.ty.is_scalar() => lowerer.value(init).map(|value| lowerer.store_as(place, value, init.ty)),
             ExprKind::Retype(inner) => lowerer.initialize(inner, place),
             ExprKind::Comma(first, last) => lowerer.effect(first).and_then(|()| lowerer.initialize(last, place)),
             ExprKind::Conditional(test, then, otherwise) => {

@@ -183,6 +183,9 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn load(&mut self, place: Place, ty: Type) -> Value {
+        if ty.is_wide() {
+            return self.load_wide(place);
+        }
         let scalar = scalar_type(ty);
         let Some(bits) = place.bits else { return self.builder.load(place.address, place.access(scalar)) };
         let unit = self.load_unit(place, bits);
@@ -241,7 +244,7 @@ impl Lowerer<'_> {
             return self.copy(place, source, target.ty).map(|()| (place, None));
         }
         let (value, place) = (self.value(source)?, self.place(target)?);
-        self.store(place, value);
+        self.store_as(place, value, target.ty);
         Ok((place, Some(value)))
     }
 
@@ -254,7 +257,7 @@ impl Lowerer<'_> {
         let (operand, place) = (self.value(operand)?, self.place(place)?);
         let old = self.load(place, expr.ty);
         let new = self.binding(vec![old, operand], |lowerer| lowerer.value(update))?;
-        self.store(place, new);
+        self.store_as(place, new, expr.ty);
         Ok((place, Some(if *yields_old { old } else { new })))
     }
 }

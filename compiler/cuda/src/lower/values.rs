@@ -48,6 +48,7 @@ impl Lowerer<'_> {
     pub(super) fn value(&mut self, expr: &Expr) -> Res<Value> {
         let ty = scalar_type(expr.ty);
         match expr.literal() {
+            Some(Literal::Int(value)) if expr.ty.is_wide() => Ok(self.wide_constant(value)),
             Some(Literal::Int(value)) => Ok(self.builder.constant(ty, value as u64)),
             Some(Literal::Float(bits)) => Ok(self.builder.float(ty, f64::from_bits(bits))),
             None => self.within(expr, |lowerer| lowerer.computed_value(expr, ty)),
@@ -55,6 +56,9 @@ impl Lowerer<'_> {
     }
 
     fn computed_value(&mut self, expr: &Expr, ty: ir::Type) -> Res<Value> {
+        if let Some(value) = self.wide_operation(expr)? {
+            return Ok(value);
+        }
         Ok(match &*expr.kind {
             ExprKind::Load(place) => {
                 self.note_access(place);
@@ -150,7 +154,7 @@ impl Lowerer<'_> {
         Ok(self.builder.binary(op, bytes, operand))
     }
 
-    fn cast(&mut self, value: Value, from: Type, to: Type) -> Value {
+    pub(super) fn cast(&mut self, value: Value, from: Type, to: Type) -> Value {
         let (source, target) = (scalar_type(from), scalar_type(to));
         let op = match (source, target) {
             _ if source == target => return value,

@@ -12,7 +12,11 @@ impl Mangler<'_> {
         match arg {
             Arg::Value(ty, value) => self.enclosed("L", |mangler| {
                 mangler.ty(ty)?;
-                let digits = if ty.kind == Kind::Nullptr { String::new() } else { value.to_string().replace('-', "n") };
+                let digits = match ty.kind {
+                    Kind::Nullptr => String::new(),
+                    _ if ty.is_signed() => value.to_string().replace('-', "n"),
+                    _ => (value as u128).to_string(),
+                };
                 mangler.push(&digits);
                 Ok(())
             }),

@@ -96,6 +96,8 @@ fn int_code(int: Int) -> &'static str {
         Int::LongLong => "x",
         Int::ULongLong => "y",
         Int::WChar16 | Int::WChar32 => "w",
+        Int::Int128 => "n",
+        Int::UInt128 => "o",
         Int::Char16 => "Ds",
         Int::Char32 => "Di",
     }

@@ -24,6 +24,8 @@ fn int_name(int: Int) -> &'static str {
         Int::LongLong => "long long",
         Int::ULongLong => "unsigned long long",
         Int::WChar16 | Int::WChar32 => "wchar_t",
+        Int::Int128 => "__int128",
+        Int::UInt128 => "unsigned __int128",
         Int::Char16 => "char16_t",
         Int::Char32 => "char32_t",
     }

@@ -21,6 +21,9 @@ pub enum Int {
     ULong,
     LongLong,
     ULongLong,
+    Int128,
+    /// Its values are kept as their bits, so the upper half are negative.
+    UInt128,
     WChar16,
     WChar32,
     Char16,
@@ -35,12 +38,13 @@ impl Int {
             Short | UShort | WChar16 | Char16 => 2,
             Signed | Unsigned | Long32 | ULong32 | WChar32 | Char32 => 4,
             Long | ULong | LongLong | ULongLong => 8,
+            Int128 | UInt128 => 16,
         }
     }
 
     pub fn is_signed(self) -> bool {
         use Int::*;
-        matches!(self, Char | SChar | Short | Signed | Long32 | Long | LongLong | WChar32)
+        matches!(self, Char | SChar | Short | Signed | Long32 | Long | LongLong | Int128 | WChar32)
     }
 
     pub fn promoted(self) -> Int {
@@ -57,6 +61,7 @@ impl Int {
             Int::Long32 => Int::ULong32,
             Int::Long => Int::ULong,
             Int::LongLong => Int::ULongLong,
+            Int::Int128 => Int::UInt128,
             other => other,
         }
     }
@@ -64,6 +69,7 @@ impl Int {
     /// The type in which arithmetic on two promoted types is done.
     pub fn common(self, other: Int) -> Int {
         let rank = |int: Int| match int.to_unsigned() {
+            Int::UInt128 => 3,
             Int::ULongLong => 2,
             Int::ULong | Int::ULong32 => 1,
             _ => 0,
@@ -338,6 +344,11 @@ impl Type {
 
     pub fn is_signed(self) -> bool {
         self.as_int().is_some_and(Int::is_signed)
+    }
+
+    /// An integer of 128 bits.
+    pub fn is_wide(self) -> bool {
+        self.as_int().is_some_and(|int| int.size() == 16)
     }
 
     pub fn is_scalar(self) -> bool {

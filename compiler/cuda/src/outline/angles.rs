@@ -14,7 +14,8 @@ use crate::lex::TokenKind;
 /// What each name has been declared as so far, in any scope.
 #[derive(Default)]
 pub(super) struct KnownNames {
-    templates: UstrSet,
+    pub templates: UstrSet,
+    pub concepts: UstrSet,
     values: UstrSet,
     pub types: UstrSet,
     /// The template parameters in scope.
@@ -27,6 +28,7 @@ impl KnownNames {
             self.templates.insert(decl.id.name);
         }
         match decl.kind {
+            DeclKind::Concept => self.concepts.insert(decl.id.name),
             DeclKind::Class | DeclKind::Enum | DeclKind::Alias | DeclKind::Typedef => self.types.insert(decl.id.name),
             DeclKind::Variable | DeclKind::Enumerator { .. } | DeclKind::Function => self.values.insert(decl.id.name),
             _ => false,
@@ -135,6 +137,17 @@ impl Skimmer<'_> {
             self.cursor.bump();
             (qualified, owner) = (true, Some(name));
         }
+    }
+
+    /// Moves past the name at the cursor, with any arguments, if it is a concept's.
+    pub(super) fn eat_concept(&mut self) -> bool {
+        let mut last = usize::from(self.cursor.at("::"));
+        while self.cursor.nth(last + 1) == "::" {
+            last += 2;
+        }
+        let name = self.cursor.tokens.get(self.cursor.pos + last).map(|token| token.text);
+        name.is_some_and(|name| self.is_concept(name) && self.known.param(name).is_none())
+            && self.qualified_name().is_some()
     }
 
     fn skip_conversion_type(&mut self) {

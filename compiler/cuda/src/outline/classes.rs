@@ -8,9 +8,9 @@ impl Skimmer<'_> {
     pub(super) fn tagged_type(&mut self, place: Place, outer: &mut Draft) -> Skimmed {
         let mut draft = self.draft(place);
         if !outer.templates.is_empty() || outer.attributes.flags.contains(Flags::INSTANTIATION) {
-            (draft.first, draft.templates) = (outer.first, outer.templates.clone());
-            draft.attributes.flags |=
-                outer.attributes.flags & (Flags::ELABORATION | Flags::EXTERN | Flags::CONSTRAINED);
+            (draft.first, draft.templates, draft.clauses) =
+                (outer.first, outer.templates.clone(), outer.clauses.clone());
+            draft.attributes.flags |= outer.attributes.flags & (Flags::ELABORATION | Flags::EXTERN);
         }
         let key = self.cursor.bump();
         let kind = if key == "enum" { DeclKind::Enum } else { DeclKind::Class };
@@ -46,6 +46,7 @@ impl Skimmer<'_> {
             // The first mention of `struct name` declares it.
             if !self.cursor.at(";") {
                 draft.templates.clear();
+                draft.clauses.clear();
             }
             self.add(Place { parent: Parent::Namespace(namespace), ..place }, kind, &draft, self.cursor.pos);
         }

@@ -207,7 +207,7 @@ pub fn specifier_flag(word: &str) -> Option<Flags> {
         "virtual" => Flags::VIRTUAL,
         "explicit" => Flags::EXPLICIT,
         "mutable" => Flags::MUTABLE,
-        "register" | "thread_local" => Flags::empty(),
+        "register" | "thread_local" | "constinit" => Flags::empty(),
         _ => return None,
     })
 }

@@ -169,7 +169,7 @@ bitflags::bitflags! {
         const UNION = 1 << 28;
         const SCOPED = 1 << 29;
         const LAMBDA = 1 << 30;
-        /// Has a `requires` clause.
+        /// Has a `requires` clause, or a template parameter that a concept introduces.
         const CONSTRAINED = 1 << 31;
         /// A class whose members start out private.
         const CLASS_KEY = 1 << 32;
@@ -270,6 +270,16 @@ pub struct TemplateParam {
     pub pack: bool,
     pub start: usize,
     pub default: Option<usize>,
+    /// Where the name of the concept that constrains it starts.
+    pub concept: Option<usize>,
+}
+
+/// The condition after `requires`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Clause {
+    /// The template header that it follows. `None` after a function's parameters.
+    pub header: Option<usize>,
+    pub tokens: std::ops::Range<usize>,
 }
 
 /// Positions count tokens from the start of the declaration.
@@ -281,6 +291,7 @@ pub struct Decl {
     pub builtin: bool,
     /// One list for each `template <...>`.
     pub templates: Vec<Vec<TemplateParam>>,
+    pub clauses: Vec<Clause>,
     /// The first token after the template headers.
     pub start: usize,
     /// Where this name's declarator starts; for a class or enumeration, the token after its name.
@@ -308,6 +319,7 @@ impl Decl {
             attributes: Attributes::default(),
             builtin: false,
             templates: Vec::new(),
+            clauses: Vec::new(),
             start: 0,
             declarator: 0,
             qualifier: 0,

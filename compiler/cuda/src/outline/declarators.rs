@@ -54,6 +54,8 @@ impl Skimmer<'_> {
                 self.cursor.bump();
                 if word == "extern" && self.cursor.kind() == TokenKind::String {
                     draft.attributes.flags.set(Flags::C_LINKAGE, self.cursor.bump() == "\"C\"");
+                } else if word == "explicit" && self.cursor.at("(") {
+                    self.cursor.skip();
                 }
             } else if is_qualifier(word) || is_type_keyword(word) || word == "typename" {
                 has_type |= is_type_keyword(word);
@@ -169,7 +171,8 @@ impl Skimmer<'_> {
         self.cursor.bump();
         let is_expression = match (self.cursor.kind(), self.cursor.peek()) {
             (TokenKind::Identifier, _) | (_, "::") => self.qualified_name().is_some_and(|path| {
-                let goes_on_as_parameter = self.cursor.at_identifier() || is_qualifier(self.cursor.peek());
+                let goes_on_as_parameter =
+                    self.cursor.at_identifier() || self.cursor.at("auto") || is_qualifier(self.cursor.peek());
                 self.known.is_value(path.name) && !goes_on_as_parameter
                     || self.cursor.at("{")
                     || self.cursor.at("(") && self.cursor.nth_kind(1) == TokenKind::Number
@@ -275,7 +278,7 @@ impl Skimmer<'_> {
                     continue;
                 }
                 "requires" => {
-                    self.requires_clause(draft);
+                    self.requires_clause(None, draft);
                     continue;
                 }
                 _ => return,
@@ -286,18 +289,28 @@ impl Skimmer<'_> {
 
     /// Each `auto` among the parameters adds a template parameter.
     fn invent_template_params(&mut self, draft: &mut Draft, parameters: usize) {
-        let mut cursor = self.cursor;
-        cursor.pos = parameters + 1;
+        let end = std::mem::replace(&mut self.cursor.pos, parameters + 1);
         let mut invented = Vec::new();
-        while cursor.pos < self.cursor.pos && !cursor.at(")") {
+        while self.cursor.pos < end && !self.cursor.at(")") {
+            let before = self.cursor.pos;
+            let concept = self.eat_concept().then_some(before);
+            let cursor = self.cursor;
             if cursor.at("auto") {
                 let mut after = (1..).map(|ahead| cursor.nth(ahead));
                 let pack = after.find(|word| !matches!(*word, "*" | "&" | "&&" | "const")) == Some("...");
                 let name = names::invented(cursor.pos - draft.first);
-                invented.push(TemplateParam { name, kind: ParamKind::Type, pack, start: cursor.pos, default: None });
+                invented.push(TemplateParam {
+                    name,
+                    kind: ParamKind::Type,
+                    pack,
+                    start: cursor.pos,
+                    default: None,
+                    concept,
+                });
             }
-            cursor.skip();
+            self.cursor.skip();
         }
+        self.cursor.pos = end;
         match draft.templates.last_mut() {
             Some(params) => params.extend(invented),
             None if invented.is_empty() => {}
@@ -358,6 +371,7 @@ impl Skimmer<'_> {
         self.cursor.skip();
         if self.cursor.at("<") {
             draft.templates.push(self.template_params(0)?);
+            self.header_clause(&mut draft);
         }
         self.cursor.attributes(&mut draft.attributes);
         (draft.name, draft.declarator) = (names::operator("()"), self.cursor.pos);

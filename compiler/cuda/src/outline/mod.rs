@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use ptxlens_source::{Db, Name, Unit};
 use rustc_hash::FxHashMap;
-use ustr::UstrMap;
+use ustr::{UstrMap, UstrSet};
 
 use crate::lex::Token;
 use crate::preprocess::preprocessed;
@@ -46,6 +46,9 @@ pub struct Outline {
     index: FxHashMap<DeclId, usize>,
     named: FxHashMap<(Namespace, Name), Vec<DeclId>>,
     elaborations: UstrMap<Vec<DeclId>>,
+    /// What is declared as such in any scope.
+    templates: UstrSet,
+    concepts: UstrSet,
     pub errors: Vec<SyntaxError>,
 }
 
@@ -63,7 +66,19 @@ pub fn outline(db: &dyn Db, unit: Unit) -> Outline {
 /// The outline of the lambda, class, enumeration or other declaration at token `position` of `owner`.
 #[salsa::tracked(no_eq)]
 pub fn local_outline(db: &dyn Db, unit: Unit, owner: DeclId, position: usize) -> Outline {
-    Skimmer::local(decl(db, unit, owner), all_tokens(db, unit, owner), position)
+    Skimmer::local(decl(db, unit, owner), all_tokens(db, unit, owner), position, &|name| is_concept(db, unit, name))
+}
+
+/// Whether a concept has this name, in any scope.
+#[salsa::tracked(returns(copy))]
+pub fn is_concept(db: &dyn Db, unit: Unit, name: Name) -> bool {
+    outline(db, unit).concepts.contains(&name)
+}
+
+/// Whether a template has this name, in any scope.
+#[salsa::tracked(returns(copy))]
+pub fn is_template(db: &dyn Db, unit: Unit, name: Name) -> bool {
+    outline(db, unit).templates.contains(&name)
 }
 
 fn entry(db: &dyn Db, unit: Unit, id: DeclId) -> Option<&Entry> {

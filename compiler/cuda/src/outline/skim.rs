@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::angles::KnownNames;
 use super::cursor::Cursor;
 use super::{
-    Attributes, Decl, DeclId, DeclKind, DeclPath, Entry, Flags, Namespace, Outline, ParamKind, Parent, SyntaxError,
-    TemplateParam, names,
+    Attributes, Clause, Decl, DeclId, DeclKind, DeclPath, Entry, Flags, Namespace, Outline, ParamKind, Parent,
+    SyntaxError, TemplateParam, names,
 };
 use crate::lex::{Token, TokenKind};
 use crate::preprocess::Preprocessed;
@@ -21,7 +21,8 @@ pub(super) type Skimmed<T = ()> = Result<T, &'static str>;
 
 enum Source<'a> {
     Unit(&'a Preprocessed),
-    Local(&'a Decl),
+    /// The owner, and which names are concepts in the unit around it.
+    Local(&'a Decl, &'a dyn Fn(Name) -> bool),
 }
 
 /// Where a declaration stands.
@@ -41,6 +42,7 @@ pub(super) struct Draft {
     pub first: usize,
     pub start: usize,
     pub templates: Vec<Vec<TemplateParam>>,
+    pub clauses: Vec<Clause>,
     pub attributes: Attributes,
     pub defined_type: Option<DeclId>,
     pub name: Name,
@@ -71,11 +73,23 @@ impl<'a> Skimmer<'a> {
         while !skimmer.cursor.at_end() {
             skimmer.declaration(place);
         }
-        skimmer.outline
+        Outline { templates: skimmer.known.templates, concepts: skimmer.known.concepts, ..skimmer.outline }
     }
 
-    pub fn local(owner: &'a Decl, tokens: &'a [Token], position: usize) -> Outline {
-        let mut skimmer = Self::new(Source::Local(owner), tokens, position.min(tokens.len()));
+    pub fn is_concept(&self, name: Name) -> bool {
+        match self.source {
+            Source::Unit(_) => self.known.concepts.contains(&name),
+            Source::Local(_, is_concept) => is_concept(name),
+        }
+    }
+
+    pub fn local(
+        owner: &'a Decl,
+        tokens: &'a [Token],
+        position: usize,
+        is_concept: &'a dyn Fn(Name) -> bool,
+    ) -> Outline {
+        let mut skimmer = Self::new(Source::Local(owner, is_concept), tokens, position.min(tokens.len()));
         let place =
             Place { parent: Parent::Local(owner.id, position), namespace: None, flags: Flags::empty(), depth: 0 };
         let mut draft = skimmer.draft(place);
@@ -95,6 +109,7 @@ impl<'a> Skimmer<'a> {
             first: at,
             start: at,
             templates: Vec::new(),
+            clauses: Vec::new(),
             attributes: Attributes { flags: place.flags, valued: Vec::new() },
             defined_type: None,
             name: names::anonymous(),
@@ -117,13 +132,19 @@ impl<'a> Skimmer<'a> {
         for param in decl.templates.iter_mut().flatten() {
             param.start -= first;
             param.default = param.default.map(|position| position - first);
+            param.concept = param.concept.map(|position| position - first);
         }
+        let shifted =
+            |clause: &Clause| Clause { tokens: clause.tokens.start - first..clause.tokens.end - first, ..*clause };
+        decl.clauses = draft.clauses.iter().map(shifted).collect();
+        let has_concept = decl.templates.iter().flatten().any(|param| param.concept.is_some());
+        decl.attributes.flags.set(Flags::CONSTRAINED, has_concept || !decl.clauses.is_empty());
         [decl.start, decl.declarator, decl.qualifier, decl.name_at] =
             [draft.start, draft.declarator, draft.qualifier, draft.name_at].map(|position| position - first);
         decl.defined_type = draft.defined_type;
         decl.head = self.cursor.tokens[first..head_end].into();
         (decl.builtin, decl.packing) = match self.source {
-            Source::Local(owner) => (owner.builtin, owner.packing),
+            Source::Local(owner, _) => (owner.builtin, owner.packing),
             Source::Unit(unit) => {
                 let changes = unit.packing.partition_point(|&(from, _)| from <= first);
                 (unit.is_builtin(first), unit.packing[..changes].last().and_then(|&(_, packing)| packing))
@@ -260,7 +281,7 @@ impl<'a> Skimmer<'a> {
             let params = self.template_params(0)?;
             draft.attributes.flags.set(Flags::SPECIALIZATION, params.is_empty());
             draft.templates.push(params);
-            self.requires_clause(&mut draft);
+            self.header_clause(&mut draft);
         }
         draft.start = self.cursor.pos;
         match (self.cursor.peek(), self.cursor.nth(1)) {
@@ -276,11 +297,16 @@ impl<'a> Skimmer<'a> {
         }
     }
 
-    pub fn requires_clause(&mut self, draft: &mut Draft) {
+    /// Any `requires` after the template header that was just read.
+    pub fn header_clause(&mut self, draft: &mut Draft) {
+        self.requires_clause(draft.templates.len().checked_sub(1), draft);
+    }
+
+    pub fn requires_clause(&mut self, header: Option<usize>, draft: &mut Draft) {
         if !self.cursor.eat("requires") {
             return;
         }
-        draft.attributes.flags |= Flags::CONSTRAINED;
+        let start = self.cursor.pos;
         loop {
             if self.cursor.eat("requires") && self.cursor.at("(") {
                 self.cursor.skip();
@@ -291,7 +317,7 @@ impl<'a> Skimmer<'a> {
                 self.cursor.skip();
             }
             if !self.cursor.eat("&&") && !self.cursor.eat("||") {
-                return;
+                return draft.clauses.push(Clause { header, tokens: start..self.cursor.pos });
             }
         }
     }
@@ -398,8 +424,11 @@ impl<'a> Skimmer<'a> {
             self.known.params.truncate(outer);
             kind = ParamKind::Template;
         }
-        let mut probe = self.cursor;
-        let has_key = matches!(probe.bump(), "typename" | "class");
+        let before = self.cursor;
+        let concept = self.eat_concept().then_some(before.pos);
+        let has_key = concept.is_some() || matches!(self.cursor.bump(), "typename" | "class");
+        let mut probe = std::mem::replace(&mut self.cursor, before);
+        let is_placeholder = probe.at("auto");
         let mut pack = probe.eat("...");
         let mut name = probe.eat_identifier().unwrap_or_else(names::anonymous);
         if has_key && matches!(probe.peek(), "," | ">" | "=") {
@@ -412,6 +441,7 @@ impl<'a> Skimmer<'a> {
         if default.is_some() {
             self.skip_expression(&[",", ">"]);
         }
-        Ok(TemplateParam { name, kind, pack, start, default })
+        let concept = concept.filter(|_| kind == ParamKind::Type || is_placeholder);
+        Ok(TemplateParam { name, kind, pack, start, default, concept })
     }
 }

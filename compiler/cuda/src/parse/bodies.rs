@@ -311,6 +311,17 @@ impl<'db> Parser<'db> {
                 }
                 Err(failure) => return Err(failure),
             }
+        } else if self.cursor.eat("enum") {
+            let crate::model::Kind::Enum { item, .. } = self.type_name(Wanted::TypeOrNamespace)?.kind else {
+                return self.expected("an enumeration");
+            };
+            for &member in &self.cx.decl(self.cx.definition(item)?.decl).members {
+                self.bindings.push((
+                    member.name,
+                    Binding::Items(vec![Item::new(member, crate::model::Scope::Enum(item))].into()),
+                ));
+            }
+            return self.expect(";");
         } else if self.cursor.nth(1) == "=" {
             let name = self.identifier()?;
             self.cursor.bump();

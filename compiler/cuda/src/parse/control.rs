@@ -95,6 +95,7 @@ impl<'db> Parser<'db> {
             let value = parser.condition_value(&mut block)?;
             let cx = parser.cx.at(value.site);
             match cx.scalar_operand(value)? {
+                value if value.ty.is_wide() => cx.unsupported("`switch` on 128 bits"),
                 value if value.ty.as_int().is_some() => Ok(cx.promote(value)),
                 other => cx.mismatch(format!("`switch` needs an integer, not `{}`", other.ty)),
             }
@@ -139,10 +140,13 @@ impl<'db> Parser<'db> {
                 looped.condition = Some(parser.boolean_condition(&mut looped.prologue)?);
                 return Ok(());
             }
-            if parser.header_has(&[";", "?", ":"]) == Some(":") {
+            let at_range = |parser: &Self| parser.header_has(&[";", "?", ":"]) == Some(":");
+            if !at_range(parser) {
+                parser.simple_statement(&mut block)?;
+            }
+            if at_range(parser) {
                 return parser.range_header(&mut block, &mut looped, &mut first_in_body);
             }
-            parser.simple_statement(&mut block)?;
             if !parser.cursor.at(";") {
                 looped.condition = Some(parser.boolean_condition(&mut looped.prologue)?);
             }

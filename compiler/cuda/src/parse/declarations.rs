@@ -154,9 +154,7 @@ impl<'db> Parser<'db> {
     /// The template arguments after the function's name, and its signature.
     pub fn specialization_head(&mut self) -> Res<(Option<Args>, Signature)> {
         let cx = self.cx.at(self.decl.name_site());
-        if self.decl.is(Flags::CONSTRAINED) && !self.decl.is_template() {
-            return cx.unsupported("`requires` clauses");
-        }
+
         let declarator = self.function_declarator()?;
         let Some(ty) = declarator.ty.as_function() else { return cx.invalid("this is not a function") };
         let parameters = declarator.parameters.iter().flat_map(|group| &group.parameters);
@@ -183,7 +181,7 @@ impl<'db> Parser<'db> {
     }
 
     /// What comes before the last `::` of the name at the cursor, which ends at `name_at`.
-    fn qualifier_before(&mut self, name_at: usize) -> Res<Option<Qualifier>> {
+    pub(super) fn qualifier_before(&mut self, name_at: usize) -> Res<Option<Qualifier>> {
         let start = self.cursor.pos;
         let global = self.cursor.eat("::").then_some(Qualifier::Namespace(Namespace::GLOBAL));
         if self.cursor.pos >= name_at {
@@ -317,6 +315,9 @@ impl<'db> Parser<'db> {
         }
         let start = self.cursor.pos;
         let ty = self.specifiers()?.ty;
+        if ty.is_wide() {
+            return self.since(start).unsupported("enumerations of 128 bits");
+        }
         ty.as_int()
             .map_or_else(|| self.since(start).mismatch(format!("`{ty}` is not an integer type")), |int| Ok(Some(int)))
     }

@@ -261,7 +261,7 @@ impl<'db> Parser<'db> {
     }
 
     /// Also gives whether the list ends in `...`.
-    fn parameter_list(&mut self) -> Res<(Vec<ParameterGroup>, bool)> {
+    pub(super) fn parameter_list(&mut self) -> Res<(Vec<ParameterGroup>, bool)> {
         let mut groups = Vec::new();
         if self.cursor.at("void") && self.cursor.nth(1) == ")" {
             self.cursor.bump();

@@ -67,8 +67,39 @@ impl<'db> Parser<'db> {
         let scope = self.operator_scope(operator, uses, &[&left, &right])?;
         let code = || operator_code(operator, false).unwrap_or_default();
         self.as_written(start, code, None, self.with_named_constants([left, right]), |cx, [left, right]| {
-            cx.binary(operator, left, right, &scope)
+            let may_be_rewritten = cx.options().cpp_standard >= 20 && crate::sema::is_comparison(operator);
+            let kept = may_be_rewritten.then(|| [left.clone(), right.clone()]);
+            match (cx.binary(operator, left, right, &scope), kept) {
+                (Err(failure), Some(operands)) if !failure.code.is_unsupported() => {
+                    self.rewritten_comparison(cx, uses, operator, operands)?.ok_or(failure)
+                }
+                (outcome, _) => outcome,
+            }
         })
+    }
+
+    /// C++20 makes the comparisons that a class lacks from its `==`, taken either way round, or from its `<=>`.
+    fn rewritten_comparison(&self, cx: Sema<'db>, uses: u32, operator: &str, operands: [Expr; 2]) -> Res<Option<Expr>> {
+        let [left, right] = &operands;
+        let scope = self.operator_scope("==", uses, &[left, right])?;
+        for ordered in
+            [operands.clone(), [right.clone(), left.clone()]].iter().filter(|_| matches!(operator, "==" | "!="))
+        {
+            if let Some(equal) = cx.overloaded("==", ordered, &scope)? {
+                return if operator == "==" {
+                    Ok(Some(equal))
+                } else {
+                    cx.unary("!", equal, &OperatorScope::default()).map(Some)
+                };
+            }
+        }
+        let name = names::operator("<=>");
+        let mut three_way = Vec::new();
+        cx.argument_dependent_lookup(name, &operands, None, &mut three_way)?;
+        for class in operands.iter().filter_map(|operand| operand.ty.as_class()) {
+            three_way.extend(cx.member_functions(class, name)?);
+        }
+        if three_way.is_empty() { Ok(None) } else { cx.unsupported("the operator `<=>`") }
     }
 
     pub(super) fn apply_unary(&self, start: usize, uses: u32, operator: &'static str, operand: Expr) -> Res<Expr> {

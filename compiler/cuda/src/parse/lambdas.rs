@@ -83,7 +83,7 @@ impl<'db> Parser<'db> {
     }
 
     /// The names in `tokens` that could be variables, each once.
-    fn mentioned(&self, tokens: Range<usize>) -> Vec<Name> {
+    pub(super) fn mentioned(&self, tokens: Range<usize>) -> Vec<Name> {
         let mut names = Vec::new();
         for pair in self.cursor.tokens[tokens].windows(2) {
             if pair[1].kind == TokenKind::Identifier
@@ -132,9 +132,9 @@ impl<'db> Parser<'db> {
         })
     }
 
-    /// A lambda with no `...` of its own is part of an expansion around it, so each pack that it names is one
-    /// element. Gives false if a pack has none.
-    fn bind_pack_elements(&mut self, end: usize) -> bool {
+    /// A lambda or `requires` with no `...` of its own is part of an expansion around it, so each pack that it names is
+    /// one element. Gives false if a pack has none.
+    pub(super) fn bind_pack_elements(&mut self, end: usize) -> bool {
         let tokens = self.cursor.pos..end;
         if self.cursor.tokens[tokens.clone()].iter().any(|token| token.text == "...") {
             return true;

@@ -5,6 +5,7 @@
 
 mod asm;
 mod bodies;
+mod constraints;
 mod control;
 mod declarations;
 mod declarators;
@@ -19,11 +20,13 @@ mod patterns;
 mod postfix;
 mod primaries;
 mod recovery;
+mod requirements;
 mod specifiers;
 mod statements;
 
 pub use asm::untyped_asm;
 pub use bodies::HostReading;
+pub use constraints::Constraint;
 pub use expressions::binary_precedence;
 pub use facts::Fact;
 

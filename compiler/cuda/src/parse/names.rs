@@ -300,9 +300,25 @@ impl<'db> Parser<'db> {
                 let set = Overloads { name: item.name(), functions: items, args, object: None, argument_dependent };
                 Meaning::Value(self.since(start).overloads(set), Type::VOID)
             }
-            DeclKind::Concept => return cx.unsupported("concepts"),
+            DeclKind::Concept => self.concept_meaning(start, item)?,
             _ => return cx.broken(item),
         })
+    }
+
+    /// `concept<arguments>` is a value, and `concept auto` a type. The outline has noted what that asks of a parameter.
+    fn concept_meaning(&mut self, start: usize, concept: Item) -> Res<Meaning> {
+        let written = if self.cursor.at("<") { Some(self.template_args()?) } else { None };
+        let cx = self.since(start);
+        let value = match written {
+            _ if self.cursor.at("auto") || self.cursor.at("decltype") => return self.named_type().map(Meaning::Type),
+            None => return cx.unsupported(format_args!("the concept `{concept}` in this place")),
+            // nvcc mangles a concept without its namespace.
+            Some(args) if args.iter().any(|arg| arg.is_dependent()) => {
+                cx.dependent(Term::new(TermOp::Name(concept.name()), vec![Arg::Pack(args)]))
+            }
+            Some(args) => cx.boolean(*cx.satisfied(concept.with_args(*cx.complete_args(concept, args)?))?),
+        };
+        Ok(Meaning::Value(value, Type::BOOL))
     }
 
     fn enumerator(&self, cx: Sema<'db>, item: Item) -> Res<Expr> {

@@ -43,7 +43,7 @@ impl<'db> Parser<'db> {
             (_, "static_cast") => self.named_cast(CastKind::Static),
             (_, "reinterpret_cast") => self.named_cast(CastKind::Reinterpret),
             (_, "const_cast") => self.named_cast(CastKind::Const),
-            (_, word @ ("dynamic_cast" | "typeid" | "throw" | "__int128")) => cx.unsupported(format_args!("`{word}`")),
+            (_, word @ ("dynamic_cast" | "typeid" | "throw")) => cx.unsupported(format_args!("`{word}`")),
             (_, "typename" | "__typeof__") => self.named_type().and_then(|ty| self.functional_cast(start, ty)),
             (_, word) if is_type_keyword(word) => {
                 let ty = self.specifiers()?.ty;
@@ -174,6 +174,7 @@ impl<'db> Parser<'db> {
             "__PRETTY_FUNCTION__" => {
                 Ok(cx.string(self.body.function.map(|function| function.to_string()).unwrap_or_default().into()))
             }
+            "requires" if matches!(self.cursor.peek(), "(" | "{") => self.requires_expression(start),
             _ if !self.cursor.at("(") => cx.undeclared(name, None),
             "__builtin_bit_cast" => {
                 let (ty, value) = self.parenthesized(|parser| {

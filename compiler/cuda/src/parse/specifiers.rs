@@ -42,7 +42,9 @@ impl<'db> Parser<'db> {
             self.cursor.attributes(&mut attributes);
             quals |= self.qualifiers();
             let word = self.cursor.peek();
-            if let Some(flag) = specifier_flag(word) {
+            if word == "explicit" && self.cursor.nth(1) == "(" {
+                return self.here().unsupported("`explicit` with a condition");
+            } else if let Some(flag) = specifier_flag(word) {
                 attributes.flags |= flag;
                 self.cursor.pos += 1 + usize::from(self.cursor.nth_kind(1) == TokenKind::String);
             } else if is_type_keyword(word) && word != "auto" {
@@ -62,16 +64,9 @@ impl<'db> Parser<'db> {
             _ => self
                 .fundamental_type(&mut keywords)
                 .filter(|_| named.is_none())
-                .map_or_else(|| self.bad_keywords(start, &keywords), Ok)?,
+                .ok_or_else(|| self.since(start).failure(Code::SyntaxUnexpected, "these words do not make a type"))?,
         };
         Ok(Specifiers { ty: ty.qualified(quals), attributes })
-    }
-
-    fn bad_keywords(&self, start: usize, keywords: &[&str]) -> Res<Type> {
-        match keywords.contains(&"__int128") {
-            true => self.since(start).unsupported("`__int128`"),
-            false => self.since(start).error(Code::SyntaxUnexpected, "these words do not make a type"),
-        }
     }
 
     pub(super) fn fundamental_type(&self, keywords: &mut Vec<&str>) -> Option<Type> {
@@ -96,6 +91,7 @@ impl<'db> Parser<'db> {
             (["char"], 0) => Int::Char,
             (["short"] | ["short", "int"] | ["int", "short"], 0) if unsigned => Int::UShort,
             (["short"] | ["short", "int"] | ["int", "short"], 0) => Int::Short,
+            (["__int128"], 0) => Int::Int128,
             ([] | ["int"], 0) => Int::Signed,
             ([] | ["int"], 1) => self.cx.long(),
             ([] | ["int"], 2) => Int::LongLong,

@@ -44,6 +44,7 @@ const LINUX: &[&str] = &[
     "__GNUC_PATCHLEVEL__=0",
     "__GNUG__=12",
     "__SIZEOF_LONG__=8",
+    "__SIZEOF_INT128__=16",
     "__SIZE_TYPE__=unsigned long",
     "__PTRDIFF_TYPE__=long",
     "__INT64_TYPE__=long",
@@ -75,6 +76,16 @@ const CPP17_FEATURES: &[&str] = &[
     "__cpp_static_assert=201411L",
 ];
 
+const CPP20_FEATURES: &[&str] = &[
+    "__cpp_concepts=202002L",
+    "__cpp_consteval=201811L",
+    "__cpp_constinit=201907L",
+    "__cpp_designated_initializers=201707L",
+];
+
+/// The architectures that `<nv/target>` has conditions for.
+const NV_TARGETS: [u16; 21] = [35, 37, 50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 89, 90, 100, 101, 103, 110, 120];
+
 pub(super) fn source(options: &Options) -> String {
     let mut text = String::new();
     let host = match options.host_abi {
@@ -82,7 +93,8 @@ pub(super) fn source(options: &Options) -> String {
         HostAbi::Windows => WINDOWS,
     };
     let features = if options.cpp_standard >= 17 { CPP17_FEATURES } else { &[] };
-    for definition in [COMMON, host, features].concat() {
+    let newer = if options.cpp_standard >= 20 { CPP20_FEATURES } else { &[] };
+    for definition in [COMMON, host, features, newer].concat() {
         define(&mut text, definition);
     }
     for definition in from_options(options) {
@@ -120,6 +132,13 @@ fn from_options(options: &Options) -> Vec<String> {
         (options.relaxed_constexpr, "__CUDACC_RELAXED_CONSTEXPR__".to_owned()),
         (options.relocatable, "__CUDACC_RDC__".to_owned()),
     ];
+    let choice = |holds: bool| if holds { "__PL_YES" } else { "__PL_NO" };
+    for other in NV_TARGETS {
+        let has_feature = number == other && options.arch.variant == ArchVariant::Specific;
+        definitions.push(format!("NV_PROVIDES_SM_{other}={}", choice(number >= other)));
+        definitions.push(format!("NV_IS_EXACTLY_SM_{other}={}", choice(number == other)));
+        definitions.extend((other >= 90).then(|| format!("NV_HAS_FEATURE_SM_{other}a={}", choice(has_feature))));
+    }
     definitions.extend(switched.into_iter().filter_map(|(on, definition)| on.then_some(definition)));
     definitions
 }

@@ -190,7 +190,7 @@ impl Sema<'_> {
         if self.size_of(to)? != self.size_of(expr.ty)? {
             return self.mismatch(format!("`{to}` and `{}` differ in size", expr.ty));
         }
-        if to.is_scalar() && expr.ty.is_scalar() && !to.is_bool() && !expr.ty.is_bool() {
+        if [to, expr.ty].iter().all(|ty| ty.is_scalar() && !ty.is_bool() && !ty.is_wide()) {
             return Ok(self.intrinsic(Intrinsic::Bitcast, vec![self.rvalue(expr)?], to));
         }
         // Going through a temporary of the new type keeps each access within its own type's alignment.

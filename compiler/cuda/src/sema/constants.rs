@@ -82,11 +82,17 @@ impl Sema<'_> {
             return Ok(Some(literal));
         }
         let evaluated = self.evaluate(value, false)?;
-        let bits = little_endian(&evaluated.bytes);
+        let (low, high) = evaluated.bytes.split_at(evaluated.bytes.len().min(8));
+        let bits = little_endian(low);
         Ok(evaluated.relocations.is_empty().then(|| match value.ty.kind {
             Kind::Float => Literal::float(f32::from_bits(bits as u32).into()),
             Kind::Double | Kind::LongDouble => Literal::Float(bits),
-            _ => Literal::Int(value.ty.as_int().map_or(bits.into(), |int| int.wrap(bits.into()))),
+            _ => Literal::Int(
+                value
+                    .ty
+                    .as_int()
+                    .map_or(bits.into(), |int| int.wrap(i128::from(little_endian(high)) << 64 | i128::from(bits))),
+            ),
         }))
     }
 

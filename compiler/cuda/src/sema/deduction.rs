@@ -307,7 +307,9 @@ impl<'db> Sema<'db> {
                 _ => false,
             })
         };
-        Ok(narrower(&a_params, &b_params) && !narrower(&b_params, &a_params) || a_params.len() < b_params.len())
+        Ok(narrower(&a_params, &b_params) && !narrower(&b_params, &a_params)
+            || a_params.len() < b_params.len()
+            || a_params == b_params && self.is_more_constrained(self.constrained(a), self.constrained(b))?)
     }
 
     /// Whether the parameters of `template` can be deduced from another template's.
@@ -339,7 +341,7 @@ impl<'db> Sema<'db> {
             let instance = match self.decl(function.decl).is_template() && function.args.is_none() {
                 true if explicit.is_none() && target.is_none() => return Ok(None),
                 true => softly(self.deduce_function(function, explicit, target))?,
-                false => Some(function).filter(|_| explicit.is_none()),
+                false => (explicit.is_none() && self.is_available(function)?).then_some(function),
             };
             let Some(instance) = instance else { continue };
             if target.is_none() || self.function_type(instance)?.as_function() == target {

@@ -1,6 +1,7 @@
 //! Which declaration defines a class, enumeration or variable: the primary one, an out-of-line one, or a
 //! specialisation.
 
+use super::constraints::Constrained;
 use internment::Intern;
 use ptxlens_source::Code;
 
@@ -96,10 +97,13 @@ impl<'db> Sema<'db> {
         let mut headers = &decl.templates[..decl.templates.len().checked_sub(is_template.into())?];
         let mut bindings = Vec::new();
         for class in std::iter::successors(item.owner(), |class| class.owner()) {
-            let args = &self.definition(class).ok()?.args;
+            let super::Definition { decl: class_decl, scope, args } = self.definition(class).ok()?;
             if !args.is_empty() {
                 let (params, outer) = headers.split_last()?;
-                (params.is_empty() || params.len() == args.len()).then_some(())?;
+                let class = Constrained { decl: self.decl(*class_decl), scope: *scope, args };
+                let is_alike =
+                    || params.len() == args.len() && self.repeats_constraints(decl, outer.len(), lexical, class);
+                (params.is_empty() || is_alike()).then_some(())?;
                 bindings.extend(bind(params, args));
                 headers = outer;
             }
@@ -125,8 +129,17 @@ impl<'db> Sema<'db> {
         for (decl, scope, own_args) in matches.iter().rev() {
             let own_pattern = *self.pattern(template, decl.id, *scope, symbolic_args(decl.params()))?;
             let mut most_specialized = true;
-            for (other, other_scope, _) in matches.iter().filter(|(other, ..)| other.id != decl.id) {
+            for (other, other_scope, other_args) in matches.iter().filter(|(other, ..)| other.id != decl.id) {
                 most_specialized &= self.match_pattern(template, other, *other_scope, own_pattern)?.is_some();
+                // Between equal patterns, the constraints decide.
+                if most_specialized && other.is(Flags::CONSTRAINED) {
+                    let other_pattern =
+                        *self.pattern(template, other.id, *other_scope, symbolic_args(other.params()))?;
+                    let own = Constrained { decl, scope: *scope, args: own_args };
+                    let rival = Constrained { decl: other, scope: *other_scope, args: other_args };
+                    most_specialized = self.match_pattern(template, decl, *scope, other_pattern)?.is_none()
+                        || !self.is_more_constrained(rival, own)?;
+                }
             }
             if most_specialized {
                 let scope = scope.with_bindings(bind(decl.params(), own_args));
@@ -142,7 +155,7 @@ impl<'db> Sema<'db> {
     }
 
     /// The arguments for a specialisation's own parameters that make its pattern equal to `args`.
-    fn match_pattern(self, template: Item, decl: &Decl, scope: Scope, args: Args) -> Res<Option<Args>> {
+    fn match_pattern(self, template: Item, decl: &'db Decl, scope: Scope, args: Args) -> Res<Option<Args>> {
         let pattern = self.pattern(template, decl.id, scope, symbolic_args(decl.params()));
         // A specialisation for a type of an unread library matches no type that is known here.
         let Ok(pattern) = pattern else {
@@ -159,8 +172,8 @@ impl<'db> Sema<'db> {
         let own_args: Option<Vec<_>> =
             deduced.map(|(slot, param)| slot.or_else(|| param.pack.then(|| Arg::pack(Vec::new())))).collect();
         let Some(own_args) = own_args.map(Intern::new) else { return Ok(None) };
-        if decl.is(Flags::CONSTRAINED) {
-            return self.at(decl.name_site()).unsupported("`requires` clauses");
+        if !self.meets_constraints(Constrained { decl, scope, args: own_args.as_ref() })? {
+            return Ok(None);
         }
         let substituted = softly(self.pattern(template, decl.id, scope, own_args))?;
         Ok((substituted == Some(&args)).then_some(own_args))

@@ -1,5 +1,6 @@
 //! A function's signature, its declarations and its definition.
 
+use super::constraints::Constrained;
 use ptxlens_source::Code;
 
 use super::{Definition, Res, Sema, bind, softly, symbolic_args};
@@ -171,6 +172,10 @@ impl<'db> Sema<'db> {
         let param_types = |decl, scope| parser(decl, scope).template_param_types().ok();
         *other == FunctionType { result: if result_matters { own.ty.result } else { other.result }, ..own.ty.clone() }
             && (params.is_empty() || param_types(decl, scope) == param_types(first, function.scope))
+            && self.have_same_constraints(
+                Constrained { decl, scope, args: args.as_ref() },
+                Constrained { decl: first, scope: function.scope, args: args.as_ref() },
+            )
     }
 
     fn specializes(self, decl: &Decl, function: Item) -> Res<bool> {

@@ -172,6 +172,14 @@ impl<'db> Sema<'db> {
             {
                 return Ok(converted);
             }
+            Best::None
+                if direct
+                    && !args.is_empty()
+                    && self.options().cpp_standard >= 20
+                    && self.is_aggregate(Type::of_class(class))? =>
+            {
+                return self.initialize_from_list(Type::of_class(class), &args, true);
+            }
             best => return Err(resolution.failure(&best, &format_args!("{class}::{}", class.name()), &args)),
         };
         self.call_constructor(class, callee, args)

@@ -160,6 +160,9 @@ impl LayoutBuilder<'_> {
     fn bit_field(&mut self, item: Item, ty: Type, width: u64) -> Res<()> {
         let Some(int) = ty.as_int() else { return self.cx.mismatch("a bit-field must have an integer type") };
         let unit = u64::from(int.size()) * 8;
+        if ty.is_wide() {
+            return self.cx.unsupported("bit-fields of `__int128`");
+        }
         if width > unit || self.packed(int.size()) < int.size() {
             return self.cx.unsupported("bit-fields that are packed, or wider than their type");
         }

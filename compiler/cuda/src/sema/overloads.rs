@@ -71,7 +71,7 @@ impl<'a, 'db> Resolution<'a, 'db> {
             }
             let Some(instance) = softly(cx.deduce_call(function, explicit, args))? else { return Ok(()) };
             (function, signature) = (instance, cx.signature(instance)?);
-        } else if explicit.is_some() {
+        } else if explicit.is_some() || !cx.is_available(function)? {
             return Ok(());
         }
         if !signature.accepts_count(args.len()) {
@@ -217,6 +217,9 @@ impl<'a, 'db> Resolution<'a, 'db> {
             let count = a.conversions.len()
                 - usize::from(has_object && second.owner().is_some() && !self.cx.has(second, Flags::FRIEND));
             return self.cx.is_more_specialized(first, second, count);
+        }
+        if self.cx.is_more_constrained(self.cx.constrained(first), self.cx.constrained(second))? {
+            return Ok(true);
         }
         // The toolkit may lack a built-in overload or rank it lower, so a tie goes to the user's own.
         Ok(!self.cx.decl(first.decl).builtin && self.cx.decl(second.decl).builtin && !self.is_same_function(a, b)?)

@@ -7,6 +7,11 @@ fn rounded(value: f64, ty: Type) -> Literal {
     Literal::float(if ty.kind == Kind::Float { (value as f32).into() } else { value })
 }
 
+/// The greatest unsigned numbers of 128 bits would fold as negative ones, and are left to the interpreter.
+fn foldable(value: &Expr) -> Option<Literal> {
+    value.literal().filter(|literal| value.ty.is_signed() || !matches!(literal, Literal::Int(..0)))
+}
+
 fn fold_cast(literal: Literal, to: Type) -> Option<Literal> {
     Some(match (literal, to.as_int()) {
         _ if to.is_bool() => Literal::Int((!literal.is_zero()).into()),
@@ -16,7 +21,7 @@ fn fold_cast(literal: Literal, to: Type) -> Option<Literal> {
         (Literal::Int(value), None) => Literal::Int(Int::ULong.wrap(value)),
         (Literal::Float(bits), Some(int)) => {
             let value = f64::from_bits(bits);
-            (value.is_finite() && int.holds(value as i128)).then_some(Literal::Int(value as i128))?
+            (value.abs() < 1e30 && int.holds(value as i128)).then_some(Literal::Int(value as i128))?
         }
         (Literal::Float(bits), None) => rounded(f64::from_bits(bits), to),
     })
@@ -25,8 +30,8 @@ fn fold_cast(literal: Literal, to: Type) -> Option<Literal> {
 fn fold_integers(operator: &str, int: Int, a: i128, b: i128) -> Option<i128> {
     let shift = u32::try_from(b).ok().filter(|&shift| shift < 8 * int.size());
     Some(int.wrap(match operator {
-        "+" => a + b,
-        "-" => a - b,
+        "+" => a.wrapping_add(b),
+        "-" => a.wrapping_sub(b),
         "*" => a.wrapping_mul(b),
         "/" => a.checked_div(b)?,
         "%" => a.checked_rem(b)?,
@@ -85,7 +90,7 @@ impl Sema<'_> {
         if value.ty == to {
             return value;
         }
-        match value.literal().and_then(|literal| fold_cast(literal, to)) {
+        match foldable(&value).and_then(|literal| fold_cast(literal, to)) {
             Some(literal) => self.literal(literal, to),
             None => self.prvalue(ExprKind::Cast(value), to),
         }
@@ -141,7 +146,7 @@ impl Sema<'_> {
     pub fn offset_pointer(self, pointer: Expr, index: Expr, backward: bool) -> Res<Expr> {
         let ty = pointer.ty;
         let size = self.pointee_size(ty)? as i64;
-        let index = self.promote(index);
+        let index = if index.ty.is_wide() { self.cast_scalar(index, self.ptrdiff_type()) } else { self.promote(index) };
         Ok(self.prvalue(ExprKind::Offset { pointer, index, scale: if backward { -size } else { size } }, ty))
     }
 
@@ -164,7 +169,13 @@ impl Sema<'_> {
             "-" if left_type.is_pointer() && right_type.is_pointer() => self.unify_pointers(left, right)?,
             "+" | "-" | "*" | "/" => both(Self::is_arithmetic).then(|| self.balance(left, right)),
             "%" | "&" | "|" | "^" => both(Self::is_integral).then(|| self.balance(left, right)),
-            "<<" | ">>" => both(Self::is_integral).then(|| (self.promote(left), self.promote(right))),
+            "<<" | ">>" => both(Self::is_integral).then(|| {
+                let is_count_narrowed = left_type.is_wide() || right_type.is_wide();
+                (
+                    self.promote(left),
+                    if is_count_narrowed { self.cast_scalar(right, Type::INT) } else { self.promote(right) },
+                )
+            }),
             _ if !is_comparison(operator) => None,
             _ if both(Self::is_arithmetic) => Some(self.balance(left, right)),
             _ if left_type.is_enum() && left_type == right_type => Some((left, right)),
@@ -173,7 +184,7 @@ impl Sema<'_> {
         let Some((left, right)) = operands else {
             return self.mismatch(format!("`{operator}` does not apply to `{left_type}` and `{right_type}`"));
         };
-        let (ty, literals) = (left.ty, left.literal().zip(right.literal()));
+        let (ty, literals) = (left.ty, foldable(&left).zip(foldable(&right)));
         if is_comparison(operator) {
             let folded = literals.map(|(a, b)| self.boolean(fold_comparison(operator, a, b)));
             return Ok(folded.unwrap_or_else(|| self.prvalue(ExprKind::Compare(operator, left, right), Type::BOOL)));
@@ -199,7 +210,7 @@ impl Sema<'_> {
         let ty = operand.ty;
         Ok(match (operator, operand.literal(), ty.as_int()) {
             ("+", ..) => operand,
-            ("-", Some(Literal::Int(value)), Some(int)) => self.integer(int.wrap(-value), ty),
+            ("-", Some(Literal::Int(value)), Some(int)) => self.integer(int.wrap(value.wrapping_neg()), ty),
             (_, Some(Literal::Int(value)), Some(int)) => self.integer(int.wrap(!value), ty),
             (_, Some(Literal::Float(bits)), _) => self.literal(Literal::float(-f64::from_bits(bits)), ty),
             _ => self.prvalue(ExprKind::Unary(operator, operand), ty),

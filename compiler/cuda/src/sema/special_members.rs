@@ -30,6 +30,9 @@ query! {
             Ok(cx.own_members(class, name)?.iter().copied().filter(|member| member.owner() == Some(class)).collect())
         };
         let (mut constructors, destructors) = (own(names::constructor())?, own(names::destructor())?);
+        if let Some(&constrained) = destructors.iter().find(|&&each| cx.has(each, Flags::CONSTRAINED)) {
+            return cx.at(cx.decl(constrained.decl).name_site()).unsupported("constrained destructors");
+        }
         let copying = cx.copying_members(class, &constructors)?;
         let assigning = cx.copying_members(class, &own(names::operator("="))?)?;
         let declares = |members: &[(Item, Reference)], wanted| members.iter().any(|&(_, reference)| reference == wanted);
@@ -85,6 +88,7 @@ impl Sema<'_> {
                 && let Some(first) =
                     signature.ty.params.first().filter(|first| first.referent().as_class() == Some(class))
                 && signature.defaults[1..].iter().all(Option::is_some)
+                && self.is_available(function)?
             {
                 copying.push((function, first.reference_kind().unwrap_or(Reference::Lvalue)));
             }

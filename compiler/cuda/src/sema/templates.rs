@@ -43,10 +43,12 @@ query! {
             };
             args.push(cx.coerce_arg(template, &args, arg)?);
         }
-        if decl.is(Flags::CONSTRAINED) {
-            return cx.at(decl.name_site()).unsupported("`requires` clauses");
+        let args = Intern::new(args);
+        let item = template.with_args(args);
+        if decl.is(Flags::CONSTRAINED) && decl.kind != DeclKind::Concept && !*cx.satisfied(item)? {
+            return cx.error(Code::TypeTemplate, format!("`{item}` does not satisfy its constraints"));
         }
-        Ok(Intern::new(args))
+        Ok(args)
     }
 }
 
@@ -106,7 +108,10 @@ impl<'db> Sema<'db> {
                 Ok(Arg::Template(class.template()))
             }
             (ParamKind::Template, _) => refuse("a template"),
-            (ParamKind::Value, Arg::Type(_) | Arg::Template(_)) => refuse("a value"),
+            // What looks like the parameter's type may be a concept from a header that is not read.
+            (ParamKind::Value, Arg::Type(_) | Arg::Template(_)) => {
+                self.param_parser(template, decl, earlier).template_param_type(param).and(refuse("a value"))
+            }
             (ParamKind::Value, _) => {
                 let ty = self.param_parser(template, decl, earlier).template_param_type(param)?;
                 self.coerce_value(arg, ty)?.map_or_else(|| refuse(&format!("a constant of type `{ty}`")), Ok)

@@ -84,7 +84,7 @@ fn nvcc_fills_the_hover_and_the_map_from_one_run() {
 fn auto_falls_back_only_for_what_is_unsupported() {
     let mut editor = start(&[("k.cu", KERNEL)], Value::Null);
     assert!(editor.hover("k.cu", 0, 27).unwrap().contains("by ptxlens"));
-    editor.edit("k.cu", 2, 1, [0, 0], "__int128 wide; ");
+    editor.edit("k.cu", 2, 1, [0, 0], "int gnu = 0 ?: 1; ");
     assert!(editor.hover("k.cu", 0, 27).unwrap().contains("by nvcc"));
     assert_eq!(editor.ptx("k.cu").unwrap()["compiler"], "nvcc 99.0.1");
 }

@@ -141,6 +141,9 @@ pub fn evaluate(name: &str, x: f64, y: f64, guess: f64) -> Real {
         "erfinv" => solve(real(guess), |at| erf(at) - x),
         "erfcinv" => solve(real(guess), |at| -(erfc(at) - x)),
         "normcdfinv" => -solve(real(-guess) / real(2.0).sqrt(), |at| -(erfc(at) - 2.0 * x)) * real(2.0).sqrt(),
+        "j0" | "j1" => bessel_series(order(name), x, -1.0).0,
+        "y0" | "y1" => bessel_y(order(name), x),
+        "cyl_bessel_i0" | "cyl_bessel_i1" => bessel_series(order(name), x, 1.0).0,
         "lgamma" => log_gamma(x),
         "tgamma" => log_gamma(x).exp() * if x < 0.0 && x.floor() % 2.0 != 0.0 { -1.0 } else { 1.0 },
         _ => panic!("there is no reference for {name}"),
@@ -187,4 +190,26 @@ fn log_gamma(x: f64) -> Real {
         [(1.0, 12.0), (-1.0, 360.0), (1.0, 1260.0), (-1.0, 1680.0), (1.0, 1188.0), (-691.0, 360_360.0), (1.0, 156.0)];
     let series = terms.iter().rev().fold(real(0.0), |rest, &(above, below)| rest / z.square() + real(above) / below);
     (z.clone() - 0.5) * z.ln() - z.clone() + (pi() * 2.0).ln() / 2.0 + series / z - product.ln()
+}
+
+fn order(name: &str) -> f64 {
+    if name.ends_with('1') { 1.0 } else { 0.0 }
+}
+
+/// The sum of sign^k (x/2)^(2k+n) / (k! (k+n)!), and the same with each term times the harmonic numbers of k and k + n.
+fn bessel_series(n: f64, x: f64, sign: f64) -> (Real, Real) {
+    let (mut term, mut weight) = (if n == 0.0 { real(1.0) } else { real(x) / 2.0 }, real(n));
+    let (mut plain, mut harmonic) = (term.clone(), term.clone() * n);
+    for k in (1..60 + x.abs() as u32).map(f64::from) {
+        term = term * real(x).square() * sign / (4.0 * k * (k + n));
+        weight = weight + real(2.0 * k + n) / (k * (k + n));
+        (plain, harmonic) = (plain + term.clone(), harmonic + term.clone() * weight.clone());
+    }
+    (plain, harmonic)
+}
+
+fn bessel_y(n: f64, x: f64) -> Real {
+    let euler = real(0.577_215_664_901_532_9) - 4.942_915_152_430_645e-18;
+    let (plain, harmonic) = bessel_series(n, x, -1.0);
+    (((real(x) / 2.0).ln() + euler) * plain - harmonic / 2.0 - real(n) / x) * 2.0 / pi()
 }

@@ -30,8 +30,8 @@ template <class _Tp> struct __integer_limits : __plain_limits<_Tp, true> {
   static constexpr bool is_modulo = !is_signed && !__is_same(_Tp, bool);
   static constexpr int digits = __is_same(_Tp, bool) ? 1 : int(sizeof(_Tp)) * 8 - is_signed;
   static constexpr int digits10 = digits * 30103 / 100000;
-  static __PL_CONSTEXPR _Tp max() noexcept { return _Tp(~0ull >> (64 - digits)); }
-  static __PL_CONSTEXPR _Tp min() noexcept { return is_signed ? _Tp(~(~0ull >> (64 - digits))) : _Tp(0); }
+  static __PL_CONSTEXPR _Tp max() noexcept { return _Tp((((__uint128_t(1) << (digits - 1)) - 1) << 1) + 1); }
+  static __PL_CONSTEXPR _Tp min() noexcept { return is_signed ? _Tp(~max()) : _Tp(0); }
   static __PL_CONSTEXPR _Tp lowest() noexcept { return min(); }
 };
 
@@ -62,6 +62,8 @@ template <class _Tp> struct numeric_limits
     : conditional_t<is_integral<_Tp>::value, __integer_limits<_Tp>,
                     conditional_t<is_floating_point<_Tp>::value, __float_limits<_Tp, __is_same(_Tp, float)>,
                                   __plain_limits<_Tp, false>>> {};
+template <> struct numeric_limits<__int128> : __integer_limits<__int128> {};
+template <> struct numeric_limits<unsigned __int128> : __integer_limits<unsigned __int128> {};
 template <class _Tp> struct numeric_limits<const _Tp> : numeric_limits<_Tp> {};
 template <class _Tp> struct numeric_limits<volatile _Tp> : numeric_limits<_Tp> {};
 template <class _Tp> struct numeric_limits<const volatile _Tp> : numeric_limits<_Tp> {};

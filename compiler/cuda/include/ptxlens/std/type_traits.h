@@ -85,6 +85,15 @@ __PL_INTEGER_PAIR(char) __PL_INTEGER_PAIR(short) __PL_INTEGER_PAIR(int) __PL_INT
 __PL_INTEGER_PAIR(long long)
 #undef __PL_INTEGER
 #undef __PL_INTEGER_PAIR
+// Whether these count as integers depends on the dialect that the host's library is in.
+#define __PL_WIDE_INTEGER(T) \
+  template <> struct __integer_kinds<T> { \
+    static constexpr bool integral = __builtin_ptx_unsupported("traits of `__int128`"); \
+    typedef __int128 with_sign; \
+    typedef unsigned __int128 without_sign; \
+  };
+__PL_WIDE_INTEGER(__int128) __PL_WIDE_INTEGER(unsigned __int128)
+#undef __PL_WIDE_INTEGER
 
 __PL_PREDICATE(is_void, __is_same(remove_cv_t<_Tp>, void))
 __PL_PREDICATE(is_null_pointer, __is_same(remove_cv_t<_Tp>, decltype(nullptr)))
@@ -116,6 +125,8 @@ __PL_PREDICATE(is_trivially_copyable, __is_trivially_copyable(_Tp))
 __PL_PREDICATE(is_trivially_destructible, __is_trivially_destructible(_Tp))
 __PL_PREDICATE(is_standard_layout, __is_standard_layout(_Tp))
 __PL_PREDICATE(is_pod, __is_trivial(_Tp) && __is_standard_layout(_Tp))
+__PL_PREDICATE(is_aggregate, __is_aggregate(_Tp))
+__PL_PREDICATE(is_polymorphic, __is_polymorphic(_Tp))
 __PL_PREDICATE(is_default_constructible, __is_constructible(_Tp))
 __PL_PREDICATE(is_copy_constructible, __is_constructible(_Tp, add_lvalue_reference_t<const _Tp>))
 __PL_PREDICATE(is_move_constructible, __is_constructible(_Tp, add_rvalue_reference_t<_Tp>))

@@ -44,10 +44,19 @@ fn interface_of(ptx: &str) -> Result<BTreeSet<String>> {
     Ok(interface::describe(&load(&interface::without_code(ptx))?).lines().map(str::to_owned).collect())
 }
 
-fn finding(project: &Project, json: &Value) -> Finding {
-    let text = |key: &str| json[key].as_str().unwrap_or_default().to_owned();
-    let place = format!("{}:{}", project.shown(Path::new(&text("file"))), json["line"]);
-    Finding { severity: text("severity"), code: text("code"), message: text("message"), place }
+/// A note about a library stands for the later ones in its file, which it lists.
+fn findings(project: &Project, json: &Value) -> Vec<Finding> {
+    let text = |json: &Value, key: &str| json[key].as_str().unwrap_or_default().to_owned();
+    let is_like = |note: &&Value| {
+        json["code"] == "unsupported-library"
+            && !text(note, "message").starts_with("in `")
+            && !text(note, "message").starts_with("in the macro")
+    };
+    let finding = |each: &Value| {
+        let place = format!("{}:{}", project.shown(Path::new(&text(each, "file"))), each["line"]);
+        Finding { severity: text(json, "severity"), code: text(json, "code"), message: text(each, "message"), place }
+    };
+    std::iter::once(json).chain(json["notes"].as_array().into_iter().flatten().filter(is_like)).map(finding).collect()
 }
 
 fn first_complaint(text: &str) -> String {
@@ -74,7 +83,7 @@ pub fn judge(ptxlens: &Path, project: &Project, file: &Path) -> Result<Verdict> 
         return Ok(Verdict { outcome: Outcome::Crashed(complaint), ..verdict });
     }
     let listed: Vec<Value> = serde_json::from_slice(&checked.stdout)?;
-    verdict.findings = listed.iter().map(|json| finding(project, json)).collect();
+    verdict.findings = listed.iter().flat_map(|json| findings(project, json)).collect();
     let has_error = verdict.findings.iter().any(|finding| finding.severity == "error");
     // `nvcc -ptx` stops before ptxas, which may well agree with an error.
     if has_error && let Err(complaint) = toolkit::quick_assembly(&reference)? {

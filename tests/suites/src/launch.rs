@@ -6,6 +6,7 @@
 //! u32=7                a number
 //! *f32[64]             a pointer to zeros
 //! []i32[64]=-9..9      a slice of random numbers, from the first up to the second
+//! *u64[3]=7,15,1       these numbers
 //! *f32[64]~1e-5        results that may be this far from the recorded ones, times their size if that is over 1
 //! ```
 
@@ -95,9 +96,14 @@ impl Array {
         let (text, tolerance) = text.split_once('~').map_or((text, None), |(text, bound)| (text, Some(bound)));
         let (text, range) = text.split_once('=').unwrap_or((text, "0..0"));
         let (name, count) = text.trim_end_matches(']').split_once('[').context("an array is `TYPE[COUNT]`")?;
-        let (low, high) = range.split_once("..").context("a range is `LOW..HIGH`")?;
-        let (element, low, high) = (element(name)?, low.parse()?, high.parse()?);
-        let values: Vec<f64> = (0..count.parse()?).map(|_: usize| random.between(low, high)).collect();
+        let (element, count) = (element(name)?, count.parse()?);
+        let values: Vec<f64> = match range.split_once("..") {
+            Some((low, high)) => {
+                let (low, high) = (low.parse()?, high.parse()?);
+                (0..count).map(|_| random.between(low, high)).collect()
+            }
+            None => range.split(',').cycle().take(count).map(str::parse).collect::<Result<_, _>>()?,
+        };
         let before = element.encode_all(&values);
         Ok(Array {
             buffer: device.allocate(&before),
@@ -121,8 +127,17 @@ impl Array {
     }
 }
 
+/// `found`, with each inexact array that is near enough to the `expected` one spelt as that is.
+pub fn snapped_to(expected: &str, found: &str) -> String {
+    let mut recorded = expected.lines();
+    found
+        .lines()
+        .flat_map(|line| [recorded.next().filter(|recorded| is_near(recorded, line)).unwrap_or(line), "\n"])
+        .collect()
+}
+
 /// Whether both lines show one inexact array, with values that agree within its tolerance.
-pub fn is_near(recorded: &str, found: &str) -> bool {
+fn is_near(recorded: &str, found: &str) -> bool {
     fn parse(line: &str) -> Option<(&str, f64, Vec<f64>)> {
         let (head, values) = line.split_once(": ")?;
         let values = values.split(' ').map(|value| value.parse().ok()).collect::<Option<_>>()?;
@@ -131,7 +146,9 @@ pub fn is_near(recorded: &str, found: &str) -> bool {
     let (Some((head, tolerance, recorded)), Some((found_head, _, found))) = (parse(recorded), parse(found)) else {
         return false;
     };
-    let agree = |(a, b): (&f64, &f64)| (a - b).abs() <= tolerance * a.abs().max(1.0);
+    let agree = |(a, b): (&f64, &f64)| {
+        a == b || a.is_nan() && b.is_nan() || a.is_finite() && (a - b).abs() <= tolerance * a.abs().max(1.0)
+    };
     head == found_head && recorded.len() == found.len() && recorded.iter().zip(&found).all(agree)
 }
 
