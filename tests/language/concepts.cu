@@ -123,3 +123,12 @@ void host(int *p, Rich *rich) {
   abbreviated<<<1, 1>>>('a', p);
   in_type<int><<<1, 1>>>(p);
 }
+
+namespace compass {
+enum class Point { north, east = 5 };
+using enum Point;
+}
+struct Rose {
+  using enum compass::Point;
+};
+CASE(enumerators_in_other_scopes) { OUT(int(compass::east) + IN(0)), OUT(Rose::north == compass::Point::north); }

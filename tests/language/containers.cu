@@ -7,6 +7,7 @@
 #include <cuda/std/tuple>
 #include <functional>
 #include <numeric>
+#include <numbers>
 #include <tuple>
 #include "case.cuh"
 
@@ -67,4 +68,18 @@ CASE(complex_numbers) {
   REAL(cuCdiv(cuComplexFloatToDouble(a), make_cuDoubleComplex(2, -2)).x), REAL(cuCabs(make_cuDoubleComplex(0, IN(0))));
   const float sides[] = {2.0f * IN(0), 3.0f * IN(0), 6.0f * IN(0)};
   OUT(rintf(normf(3, sides)));
+}
+
+struct Tag {};
+__global__ void takes_tuple(std::tuple<Tag, int>) {}
+
+CASE(bytes_numbers_and_empty_elements) {
+  std::byte bits{(unsigned char)BITS(0)};
+  bits <<= 1;
+  OUT(std::to_integer<int>((bits | std::byte{1}) ^ (~bits >> 2)));
+  REAL(std::numbers::pi_v<float>), REAL(std::numbers::inv_sqrt3), REAL(std::numbers::log10e);
+  std::tuple<Tag, int, float> mixed{Tag{}, IN(0), IN(1)};
+  OUT(sizeof mixed), OUT(std::get<int>(mixed)), REAL(std::get<float>(mixed));
+  std::pair deduced{IN(2), 0.5};
+  OUT(deduced.first), OUT(std::is_trivially_copyable_v<decltype(deduced)>), OUT([]() consteval { return 3; }());
 }

@@ -20,6 +20,14 @@ pub fn locate(cx: Sema<'_>, site: Site) -> Option<Location> {
     preprocessed(cx.db, cx.unit).locate(cx.db, start, last.max(start), site.part)
 }
 
+fn only_in_functions(declaration: &[Token]) -> Option<&'static str> {
+    match declaration {
+        [first, ..] if first.text == "asm" => Some("`asm`"),
+        [first, second, ..] if first.text == "using" && second.text == "enum" => Some("`using enum` of an alias"),
+        _ => None,
+    }
+}
+
 /// The preprocessor's diagnostics, and the outline's.
 pub fn file_diagnostics(cx: Sema<'_>) -> Vec<Diagnostic> {
     let unit = preprocessed(cx.db, cx.unit);
@@ -34,8 +42,8 @@ pub fn file_diagnostics(cx: Sema<'_>) -> Vec<Diagnostic> {
             continue;
         };
         match unit.opaque_headers.first() {
-            _ if unit.tokens.get(error.skipped.start).is_some_and(|first| first.text == "asm") => {
-                let message = "the native compiler does not support `asm` outside functions";
+            _ if let Some(construct) = only_in_functions(&unit.tokens[error.skipped.clone()]) => {
+                let message = format!("the native compiler does not support {construct} outside functions");
                 diagnostics.push(Diagnostic::new(Code::UnsupportedConstruct, span, message));
             }
             // A macro from a header that was not read makes nonsense of valid code.

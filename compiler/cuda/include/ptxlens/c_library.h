@@ -75,5 +75,12 @@ using ::fprintf; using ::sprintf; using ::snprintf; using ::puts; using ::fflush
 using ::exit; using ::abort; using ::atoi; using ::atof; using ::getenv; using ::rand; using ::srand;
 using ::strlen; using ::strcmp; using ::memcmp; using ::memmove;
 enum class byte : unsigned char {};
+#define __PL_BYTE_OPERATOR(symbol, Right, right) \
+  __PL_CONSTEXPR byte operator symbol(byte a, Right b) { return byte((unsigned char)(unsigned(a) symbol right)); } \
+  __PL_CONSTEXPR byte &operator symbol##=(byte &a, Right b) { return a = a symbol b; }
+__PL_BYTE_OPERATOR(|, byte, unsigned(b)) __PL_BYTE_OPERATOR(&, byte, unsigned(b)) __PL_BYTE_OPERATOR(^, byte, unsigned(b))
+__PL_BYTE_OPERATOR(<<, int, b) __PL_BYTE_OPERATOR(>>, int, b)
+__PL_CONSTEXPR byte operator~(byte a) { return byte((unsigned char)~unsigned(a)); }
+template <class _Tp> __PL_CONSTEXPR _Tp to_integer(byte a) { return _Tp(a); }
 }
 using std::nullptr_t;

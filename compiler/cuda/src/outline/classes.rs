@@ -82,7 +82,22 @@ impl Skimmer<'_> {
         Ok(id)
     }
 
-    fn enumerators(&mut self, inside: Place, outside: Place, scoped: bool) -> Skimmed {
+    /// Declares the enumerators of every enumeration of this name. Lookup finds out which is meant.
+pub(super) fn using_enum(&mut self, place: Place, mut draft: Draft) -> Skimmed {
+    draft.declarator = self.cursor.pos;
+    let path = self.qualified_name().ok_or("a name")?;
+    (draft.qualifier, draft.name_at) = (draft.declarator, path.name_at);
+    draft.attributes.flags |= Flags::SCOPED;
+    let namesakes = self.outline.entries.iter().filter(|entry| entry.decl.kind == DeclKind::Enum && entry.decl.id.name == path.name);
+    let members: Vec<DeclId> = namesakes.flat_map(|entry| entry.decl.members.clone()).collect();
+    for member in &members {
+        draft.name = member.name;
+        self.add(place, DeclKind::UsingDeclaration, &draft, self.cursor.pos);
+    }
+    if members.is_empty() { Err("an enumeration") } else { self.expect(";", "`;`") }
+}
+
+fn enumerators(&mut self, inside: Place, outside: Place, scoped: bool) -> Skimmed {
         let (mut base, mut distance) = (None, 0);
         while !self.cursor.eat("}") {
             let mut draft = self.draft(inside);

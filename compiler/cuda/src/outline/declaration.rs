@@ -167,7 +167,8 @@ bitflags::bitflags! {
         const DEFAULTED = 1 << 26;
         const DELETED = 1 << 27;
         const UNION = 1 << 28;
-        const SCOPED = 1 << 29;
+        /// An `enum class`, or one name that a `using enum` brings in.
+const SCOPED = 1 << 29;
         const LAMBDA = 1 << 30;
         /// Has a `requires` clause, or a template parameter that a concept introduces.
         const CONSTRAINED = 1 << 31;

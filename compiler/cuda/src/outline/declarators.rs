@@ -263,7 +263,7 @@ impl Skimmer<'_> {
             match self.cursor.peek() {
                 "override" | "final" => draft.attributes.flags |= Flags::VIRTUAL,
                 "mutable" => draft.attributes.flags |= Flags::MUTABLE,
-                "const" | "volatile" | "__restrict__" | "&" | "&&" | "constexpr" => {}
+                "const" | "volatile" | "__restrict__" | "&" | "&&" | "constexpr" | "consteval" => {}
                 word @ ("noexcept" | "throw" | "asm") => {
                     let has_operand = self.cursor.nth(1) == "(";
                     draft.attributes.flags |= match (word, has_operand) {

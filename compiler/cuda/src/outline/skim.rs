@@ -374,7 +374,8 @@ impl<'a> Skimmer<'a> {
             (draft.name, draft.declarator) = (names::using_directive(), self.cursor.pos);
             return self.up_to_semicolon(place, DeclKind::UsingDirective, &draft);
         }
-        loop {
+        if self.cursor.eat("enum") { return self.using_enum(place, draft); }
+loop {
             self.cursor.eat("typename");
             draft.qualifier = self.cursor.pos;
             let path = self.qualified_name().ok_or("a name")?;

@@ -22,6 +22,8 @@ pub struct HostReading {
     /// Names and launches that were resolved, even if the statement around them was not.
     pub resolved: Vec<Range<usize>>,
     pub closures: Vec<(Item, Range<usize>)>,
+    /// The variables whose construction could not be read, each with the token of its name.
+    pub unmade: Vec<(Type, usize)>,
     /// Each local variable, with the tokens of its declaration.
     pub variables: Vec<(Name, Type, Range<usize>)>,
     /// What the name at each token turned out to be, if an editor asked.

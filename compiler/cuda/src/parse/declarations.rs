@@ -228,7 +228,14 @@ impl<'db> Parser<'db> {
 
     /// What a using-declaration, using-directive or namespace alias names.
     pub fn used_name(&mut self) -> Res<Found> {
-        if self.decl.kind == DeclKind::UsingDeclaration {
+        if self.decl.is(Flags::SCOPED) {
+    self.cursor.pos = self.decl.declarator;
+    return match self.type_name(Wanted::TypeOrNamespace)?.kind {
+        crate::model::Kind::Enum { item, .. } => self.cx.enumerator_lookup(item, self.decl.id.name),
+        _ => self.expected("an enumeration"),
+    };
+}
+if self.decl.kind == DeclKind::UsingDeclaration {
             self.cursor.pos = self.decl.qualifier;
             return if self.inherited_base()?.is_some() {
                 Ok(Found::Nothing)
@@ -269,7 +276,7 @@ impl<'db> Parser<'db> {
     /// The base, if this using-declaration inherits its constructors.
     pub fn inherited_base(&mut self) -> Res<Option<Item>> {
         let decl = self.decl;
-        if !matches!(self.scope, Scope::Class(_)) {
+        if !matches!(self.scope, Scope::Class(_)) || decl.is(Flags::SCOPED) {
             return Ok(None);
         }
         let repeats_qualifier = decl.id.name == names::inherited_constructors();

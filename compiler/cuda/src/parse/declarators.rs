@@ -235,7 +235,7 @@ impl<'db> Parser<'db> {
             match self.cursor.peek() {
                 "&" => function.reference = Some(Reference::Lvalue),
                 "&&" => function.reference = Some(Reference::Rvalue),
-                "mutable" | "constexpr" => {}
+                "mutable" | "constexpr" | "consteval" => {}
                 "noexcept" | "throw" => self.cursor.pos += usize::from(self.cursor.nth(1) == "("),
                 _ if self.cursor.at_attribute() => continue,
                 _ => break,
@@ -303,7 +303,26 @@ impl<'db> Parser<'db> {
             Err(_) if self.body.host.is_some() => {
                 self.cursor.pos = start;
                 self.skip_argument();
-                Ok(ParameterGroup { name, is_pack: false, parameters: Vec::new() })
+                self.note_unread(start);
+                let written = self.cursor.tokens[start..self.cursor.pos]
+                    .split(|token| token.text == "=")
+                    .next()
+                    .unwrap_or_default();
+                if let [.., before, last] = written
+                    && last.kind == crate::lex::TokenKind::Identifier
+                    && before.text != "::"
+                {
+                    name = last.text;
+                }
+                let unknown = Parameter {
+                    name,
+                    ty: crate::model::Term::unknown().into(),
+                    flags: Flags::empty(),
+                    default: None,
+                    is_pack: false,
+                    is_dependent: false,
+                };
+                Ok(ParameterGroup { name, is_pack: false, parameters: vec![unknown] })
             }
             Err(failure) => Err(failure),
         }

@@ -285,6 +285,9 @@ impl<'db> Parser<'db> {
             count = if self.cursor.at("[") { Some(self.bracketed("[", "]", Self::expression)?) } else { None };
             ty = Some(if self.cursor.at("[") { self.declarator(element, Context::TypeId)?.ty } else { element });
         }
+        if count.is_some() && self.cursor.at("{") {
+            return self.since(start).unsupported("this form of `new`");
+        }
         let (ty, init) = self.initialization(ty.unwrap_or(Type::VOID), start)?;
         let cx = self.since(start);
         if ty.is_dependent() || init.is_dependent() || placement.iter().any(Expr::is_dependent) {

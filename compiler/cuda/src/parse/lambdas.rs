@@ -176,6 +176,9 @@ impl<'db> Parser<'db> {
         while !self.cursor.at("]") {
             let start = self.cursor.pos;
             let mode = if self.cursor.eat("&") || self.cursor.at("this") { Mode::Reference } else { Mode::Copy };
+            if self.cursor.at("...") {
+                return self.here().unsupported("capturing a pack with an initialiser");
+            }
             if self.cursor.eat("=") || matches!(self.cursor.peek(), "," | "]") {
                 default = Some(mode);
             } else {

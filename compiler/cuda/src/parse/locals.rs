@@ -132,6 +132,15 @@ impl<'db> Parser<'db> {
                 .is_none()
                 .then_some((name, Binding::Local { id, ty: declarator.ty, offset: 0 })),
         );
+        if self.body.host.is_some() && declarator.ty.as_class().is_some_and(|class| cx.layout(class).is_err()) {
+            // Its type is all that its later uses need.
+            let start = self.cursor.pos;
+            self.skip_argument();
+            self.note_unread(start);
+            self.salvage(start..self.cursor.pos);
+            self.body.host.iter_mut().for_each(|host| host.unmade.push((declarator.ty, declarator.name_at)));
+            return Ok(());
+        }
         let (written, runtime_uses) = (matches!(self.cursor.peek(), "=" | "(" | "{"), self.runtime_uses);
         let (ty, init) = if flags.contains(Flags::SHARED) && !written {
             (declarator.ty, cx.default_initialize(Type::INT)?)

@@ -21,6 +21,7 @@ mod postfix;
 mod primaries;
 mod recovery;
 mod requirements;
+mod salvage;
 mod specifiers;
 mod statements;
 

@@ -64,6 +64,12 @@ impl<'db> Parser<'db> {
             }
         }
         self.note_callee(start..callee_end, &callee, &args);
+        if let Some(function) = callee.as_overloads().and_then(|set| self.sole_callee(set, &args)) {
+            self.note_resolved(start..callee_end, &function);
+            let all = cx.list(args);
+            self.note_resolved(0..0, &all);
+            return Ok(cx.unknown());
+        }
         let call = cx.call(callee, args, None)?;
         self.note_resolved(start..callee_end, &call);
         Ok(call)
@@ -75,6 +81,7 @@ impl<'db> Parser<'db> {
             self.cursor.pos = start;
             self.skip_argument();
             self.note_unread(start);
+            self.salvage(start..self.cursor.pos);
             Ok(self.since(start).unknown())
         })
     }
@@ -119,7 +126,7 @@ impl<'db> Parser<'db> {
         let cx = self.since(start);
         let (member, declared) = match (meaning, object.ty.as_class()) {
             (Meaning::Field(item), Some(class)) => {
-                let field = cx.field_in(class, item)?;
+                let field = self.field_in(cx, class, item)?;
                 (cx.field(object, field), field.ty)
             }
             (Meaning::Value(value, declared), _) => match value.as_overloads() {

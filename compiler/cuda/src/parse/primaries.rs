@@ -140,7 +140,7 @@ impl<'db> Parser<'db> {
                 let object =
                     self.implicit_object(cx, item)?.filter(|object| !matches!(*object.kind, ExprKind::Unavailable(_)));
                 match object.and_then(|object| Some((object.ty.as_class()?, object))) {
-                    Some((class, object)) => (cx.field(object, cx.field_in(class, item)?), ty),
+                    Some((class, object)) => (cx.field(object, self.field_in(cx, class, item)?), ty),
                     // Only its type can be wanted, and the class may not be complete yet.
                     None => (cx.part(cx.lvalue(ExprKind::Unavailable(item.name()), Type::VOID), 0, ty), ty),
                 }

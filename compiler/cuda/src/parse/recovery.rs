@@ -31,6 +31,7 @@ impl<'db> Parser<'db> {
         skip(self);
         self.note_unread(start);
         self.poison(start..self.cursor.pos, finding);
+        self.salvage(start..self.cursor.pos);
     }
 
     /// Binds whatever the tokens seem to declare, so that using it later is not a second fault.

@@ -40,7 +40,7 @@ impl<'db> Sema<'db> {
     }
 
     /// False for a member that its class's arguments rule out. A template's instances are checked as they are made.
-    pub(super) fn is_available(self, function: Item) -> Res<bool> {
+    pub fn is_available(self, function: Item) -> Res<bool> {
         let decl = self.decl(function.decl);
         Ok(!decl.is(Flags::CONSTRAINED) || decl.is_template() || *self.satisfied(function)?)
     }

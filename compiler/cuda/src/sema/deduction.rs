@@ -251,6 +251,24 @@ impl<'db> Sema<'db> {
         self.deduce(template, explicit, |deducer, function| deducer.call(&function.params, args))
     }
 
+    /// As [`Self::deduce_call`], where some of `params` are unknown. Since those could decide any argument, none may be
+    /// left to its default.
+    pub fn deduce_from_known(
+        self,
+        template: Item,
+        explicit: Option<Args>,
+        params: &[Type],
+        args: &[Expr],
+    ) -> Option<Item> {
+        let written = self.distribute(template, explicit.as_ref().map_or(&[], |args| args)).ok()?;
+        let mut deducer = Deducer::new(self, written.len());
+        let has_pack = self.decl(template.decl).params().iter().any(|param| param.pack);
+        (!has_pack && (!written.contains(&None) || deducer.call(params, args))).then_some(())?;
+        let slots: Vec<_> = written.into_iter().zip(deducer.slots).map(|(given, deduced)| given.or(deduced)).collect();
+        (!slots.contains(&None)).then_some(())?;
+        Some(template.with_args(*self.fill_args(template, Intern::new(slots)).ok()?))
+    }
+
     /// The instance that has the type `target`; with none, the one that the explicit arguments alone select.
     pub fn deduce_function(self, template: Item, explicit: Option<Args>, target: Option<&FunctionType>) -> Res<Item> {
         self.deduce(template, explicit, |deducer, function| {

@@ -89,6 +89,11 @@ impl Sema<'_> {
     fn copies_and_assigns_trivially(self, ty: Type) -> Res<bool> {
         let Some(class) = ty.innermost().as_class() else { return Ok(true) };
         let parts = self.parts(class)?;
+        // The toolkit's version of such a built-in class has a copy or an assignment of its own.
+        let mut wholes = parts.iter().filter_map(|part| part.ty.innermost().as_class()).chain([class]);
+        if wholes.any(|each| self.own_members(each, "__pl_copies_itself".into()).is_ok_and(|found| !found.is_empty())) {
+            return Ok(false);
+        }
         let cannot_be_assigned = parts.iter().any(|part| part.ty.is_const() || part.ty.is_reference());
         Ok(self.is_trivially_copyable(ty)? && (self.special_members(class)?.trivial_assignment || cannot_be_assigned))
     }

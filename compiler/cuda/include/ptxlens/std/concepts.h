@@ -16,7 +16,8 @@ template <class _To, class _From> concept assignable_from =
     is_lvalue_reference_v<_To> && requires(_To to) { { to = declval<_From>() } -> same_as<_To>; };
 template <class _Tp> concept destructible = is_object_v<_Tp> || is_reference_v<_Tp>;
 template <class _Tp, class... _Args> concept constructible_from = destructible<_Tp> && __is_constructible(_Tp, _Args...);
-template <class _Tp> concept default_initializable = constructible_from<_Tp> && requires { _Tp{}; };
+template <class _Tp> concept default_initializable = constructible_from<_Tp> && requires { _Tp{}; } &&
+    (!is_const_v<_Tp> || is_class_v<_Tp>);
 template <class _Tp> concept move_constructible = constructible_from<_Tp, _Tp> && convertible_to<_Tp, _Tp>;
 template <class _Tp> concept copy_constructible =
     move_constructible<_Tp> && constructible_from<_Tp, const _Tp &> && convertible_to<const _Tp &, _Tp>;

@@ -1,13 +1,24 @@
 // tuple, and what takes tuples, pairs and arrays apart. Included once inside std and once inside cuda::std.
 
-template <size_t _At, class _Tp> struct __tuple_element_at {
+template <size_t _At, class _Tp, bool = __is_empty(_Tp)> struct __tuple_element_at {
   _Tp __value;
   __PL_CONSTEXPR __tuple_element_at() : __value() {}
   template <class _Up> __PL_CONSTEXPR __tuple_element_at(int, _Up &&value) : __value(static_cast<_Up &&>(value)) {}
 };
-template <size_t _At, class _Tp> __PL_CONSTEXPR _Tp &__element(__tuple_element_at<_At, _Tp> &at) { return at.__value; }
-template <size_t _At, class _Tp> __PL_CONSTEXPR const _Tp &__element(const __tuple_element_at<_At, _Tp> &at) { return at.__value; }
-template <size_t _At, class _Tp> _Tp __element_type(const __tuple_element_at<_At, _Tp> &);
+// An empty element takes no room.
+template <size_t _At, class _Tp> struct __tuple_element_at<_At, _Tp, true> : remove_cv_t<_Tp> {
+  __PL_CONSTEXPR __tuple_element_at() {}
+  template <class _Up> __PL_CONSTEXPR __tuple_element_at(int, _Up &&value) : remove_cv_t<_Tp>(static_cast<_Up &&>(value)) {}
+};
+template <size_t _At, class _Tp, bool _Empty> __PL_CONSTEXPR _Tp &__element(__tuple_element_at<_At, _Tp, _Empty> &at) {
+  if constexpr (_Empty) return at;
+  else return at.__value;
+}
+template <size_t _At, class _Tp, bool _Empty> __PL_CONSTEXPR const _Tp &__element(const __tuple_element_at<_At, _Tp, _Empty> &at) {
+  if constexpr (_Empty) return at;
+  else return at.__value;
+}
+template <size_t _At, class _Tp, bool _Empty> _Tp __element_type(const __tuple_element_at<_At, _Tp, _Empty> &);
 
 #if __PL_LAST_ELEMENT_FIRST
 // libstdc++ lays a tuple out backwards, which shows when the host passes one.
@@ -62,6 +73,9 @@ template <size_t _At, class... _All> __PL_CONSTEXPR auto &get(const tuple<_All..
 template <size_t _At, class... _All> __PL_CONSTEXPR tuple_element_t<_At, tuple<_All...>> &&get(tuple<_All...> &&whole) {
   return static_cast<tuple_element_t<_At, tuple<_All...>> &&>(__element<_At>(whole));
 }
+
+template <class _Tp, size_t _At, bool _Empty> __PL_CONSTEXPR _Tp &get(__tuple_element_at<_At, _Tp, _Empty> &at) { return __element<_At>(at); }
+template <class _Tp, size_t _At, bool _Empty> __PL_CONSTEXPR const _Tp &get(const __tuple_element_at<_At, _Tp, _Empty> &at) { return __element<_At>(at); }
 
 template <class... _All> __PL_CONSTEXPR tuple<decay_t<_All>...> make_tuple(_All &&...values) { return {static_cast<_All &&>(values)...}; }
 template <class... _All> __PL_CONSTEXPR tuple<_All &...> tie(_All &...places) { return {places...}; }

@@ -60,6 +60,7 @@ template <class... _All> using index_sequence_for = make_index_sequence<sizeof..
 template <class _First, class _Second> struct pair {
   typedef _First first_type;
   typedef _Second second_type;
+  typedef void __pl_copies_itself;
   _First first;
   _Second second;
 
@@ -79,6 +80,7 @@ template <class _First, class _Second> struct pair {
   friend __PL_CONSTEXPR bool operator<=(const pair &a, const pair &b) { return !(b < a); }
   friend __PL_CONSTEXPR bool operator>=(const pair &a, const pair &b) { return !(a < b); }
 };
+template <class _Tp, class _Up> pair(_Tp, _Up) -> pair<_Tp, _Up>;
 template <class _Tp, class _Up> __PL_CONSTEXPR pair<decay_t<_Tp>, decay_t<_Up>> make_pair(_Tp &&a, _Up &&b) {
   return pair<decay_t<_Tp>, decay_t<_Up>>(a, b);
 }

@@ -4,16 +4,19 @@
 //! tolerantly; but where a part that could not be read mentions one of those names, an instance may be missing, and
 //! the module is unsupported.
 
+mod launchers;
+
 use ptxlens_source::{Code, Finding, Name};
 use rustc_hash::FxHashSet;
 
 use crate::lex::Token;
 use crate::model::{Arg, Expr, ExprKind, Item, Scope, Type, flatten};
-use crate::outline::{self, Decl, DeclKind, Flags, Parent, names};
+use crate::outline::{self, Decl, DeclKind, Flags, names};
 use crate::parse::{HostReading, Parser};
 use crate::preprocess::preprocessed;
 use crate::roots::Concrete;
 use crate::sema::{Res, Sema};
+use launchers::launcher_names;
 
 const MOST_HOST_INSTANCES: usize = 200_000;
 /// One is enough to stop the module, and a library of host templates would give hundreds.
@@ -26,14 +29,16 @@ struct Search<'db> {
     /// Closures whose bodies mention a launcher.
     closures: FxHashSet<Item>,
     seen: FxHashSet<Item>,
+    destroyed: FxHashSet<Item>,
     pending: Vec<Item>,
     kernels: Vec<Item>,
     findings: Vec<Finding>,
 }
 
 pub fn launched_kernels<'db>(cx: Sema<'db>, declarations: &[Concrete<'db>]) -> (Vec<Item>, Vec<Finding>) {
-    let (closures, seen, pending, kernels, findings) = Default::default();
-    let mut search = Search { cx, launchers: launcher_names(cx), closures, seen, pending, kernels, findings };
+    let (closures, seen, destroyed, pending, kernels, findings) = Default::default();
+    let mut search =
+        Search { cx, launchers: launcher_names(cx), closures, seen, destroyed, pending, kernels, findings };
     search.findings.extend(kernel_library_use(cx));
     search.seen = instantiated_elsewhere(cx, declarations, &search.launchers);
     for &concrete in if search.launchers.is_empty() { &[] } else { declarations } {
@@ -83,56 +88,6 @@ fn unfollowed(cx: Sema<'_>, name: Name) -> Finding {
     Finding::new(Code::UnsupportedInstantiation, cx.site, message)
 }
 
-fn launcher_names(cx: Sema<'_>) -> FxHashSet<Name> {
-    let (outline, tokens) = (outline::outline(cx.db, cx.unit), &preprocessed(cx.db, cx.unit).tokens);
-    let class_around =
-        |decl: &Decl| if let Parent::Member(class) = decl.id.parent { Some(cx.decl(class)) } else { None };
-    let is_generic = |decl: &Decl| {
-        decl.templates.iter().any(|params| !params.is_empty())
-            || std::iter::successors(class_around(decl), |class| class_around(class)).any(Decl::is_template)
-    };
-    let users = || outline.entries.iter().filter(|entry| !entry.decl.builtin);
-    let kernels = users().filter(|entry| entry.decl.is(Flags::GLOBAL) && is_generic(&entry.decl));
-    let mut launchers: FxHashSet<Name> = kernels.map(|entry| entry.decl.id.name).collect();
-    // Those that a type can be built from: kernels, classes and aliases.
-    let mut in_types = launchers.clone();
-    // A function or variable that is no template is read whether or not anything uses it.
-    let passes_on = |decl: &Decl| {
-        is_for_host(decl) && (is_generic(decl) || !matches!(decl.kind, DeclKind::Function | DeclKind::Variable))
-    };
-    let mut others: Vec<_> = users().filter(|entry| !launchers.is_empty() && passes_on(&entry.decl)).collect();
-    loop {
-        let mentions_launcher = |entry: &mut &outline::Entry| match entry.decl.kind {
-            DeclKind::Function => mention(&launchers, &tokens[entry.tokens.clone()]).is_some(),
-            DeclKind::Variable => mention(&launchers, &entry.decl.head[entry.decl.name_at + 1..]).is_some(),
-            _ => mention(&in_types, &entry.decl.head).is_some(),
-        };
-        let reaching: Vec<_> = others.extract_if(.., mentions_launcher).collect();
-        if reaching.is_empty() {
-            return launchers;
-        }
-        for decl in reaching.into_iter().map(|entry| &entry.decl) {
-            match decl.kind {
-                DeclKind::Field => {}
-                DeclKind::Function | DeclKind::Variable => drop(launchers.insert(decl.id.name)),
-                _ => drop(in_types.insert(decl.id.name)),
-            }
-            // Constructors, operators, fields and overriders are used without being named.
-            let class = class_around(decl).filter(|class| {
-                decl.id.name.starts_with('<')
-                    || decl.id.name.starts_with("operator")
-                    || decl.kind == DeclKind::Field
-                    || decl.is(Flags::VIRTUAL)
-                    || class.head.len() > class.declarator
-            });
-            in_types.extend(class.map(|class| class.id.name));
-            in_types
-                .extend(decl.head.get(decl.qualifier).filter(|_| decl.is(Flags::QUALIFIED)).map(|class| class.text));
-        }
-        launchers.extend(&in_types);
-    }
-}
-
 /// Where the code first names an unread library whose host functions launch kernels of their own.
 fn kernel_library_use(cx: Sema<'_>) -> Option<Finding> {
     outline::opaque_headers(cx.db, cx.unit).first()?;
@@ -173,18 +128,14 @@ impl<'db> Search<'db> {
         let (decl, cx) = (concrete.decl, self.cx);
         let is_instantiation = decl.is(Flags::INSTANTIATION) && !decl.is(Flags::EXTERN);
         if decl.kind == DeclKind::Class && is_instantiation {
-            let members = cx.members_of_kind(concrete.item(cx)?, DeclKind::Function)?;
-            members
-                .into_iter()
-                .filter(|member| !cx.decl(member.decl).is_template())
-                .for_each(|member| self.reach(member));
-            return Ok(());
+            return self.instantiate_members(concrete.item(cx)?);
         }
         let tokens = if decl.kind == DeclKind::Function { self.tokens(decl) } else { &decl.head };
         let does_nothing = decl.is(Flags::EXTERN) || decl.kind != DeclKind::Variable;
         if !is_for_host(decl)
             || !decl.is(Flags::DEFINED) && !is_instantiation && does_nothing
             || mention(&self.launchers, tokens).is_none()
+                && !(is_instantiation && self.launchers.contains(&decl.id.name))
         {
             return Ok(());
         }
@@ -197,11 +148,46 @@ impl<'db> Search<'db> {
                 }
                 Err(failure) => return Err(failure),
             },
-            DeclKind::Variable => self.read_initializer(Parser::new(cx, decl, concrete.scope))?,
+            DeclKind::Variable => self.read_variable(concrete)?,
             // A base or a field may have virtual functions that launch, which laying the class out refuses.
             DeclKind::Class => drop(cx.layout(concrete.item(cx)?)?),
             _ => {}
         }
+        Ok(())
+    }
+
+    fn instantiate_members(&mut self, class: Item) -> Res<()> {
+        let cx = self.cx;
+        let is_plain = |member: &Item| !cx.decl(member.decl).is_template();
+        for function in cx.members_of_kind(class, DeclKind::Function)?.into_iter().filter(is_plain) {
+            if !cx.has(function, Flags::CONSTRAINED) || cx.is_available(function)? {
+                self.reach(function);
+            }
+        }
+        let nested = cx.members_of_kind(class, DeclKind::Class)?.into_iter().filter(is_plain);
+        nested.filter(|&inner| cx.class_decl(inner).is_ok()).try_for_each(|inner| self.instantiate_members(inner))
+    }
+
+    /// Its own, and those of its bases and fields.
+    fn reach_destructors(&mut self, ty: Type) {
+        let Some(class) = ty.innermost().as_class().filter(|class| self.launchers.contains(&class.name())) else {
+            return;
+        };
+        if self.destroyed.insert(class) {
+            self.cx.own_members(class, names::destructor()).into_iter().flatten().for_each(|&own| self.reach(own));
+            self.cx.parts(class).into_iter().flatten().for_each(|part| self.reach_destructors(part.ty));
+        }
+    }
+
+    fn read_variable(&mut self, concrete: Concrete<'db>) -> Res<()> {
+        let (cx, decl) = (self.cx, concrete.decl);
+        let Err(failure) = self.read_initializer(Parser::new(cx, decl, concrete.scope)) else { return Ok(()) };
+        let reading = Parser::new(cx, decl, concrete.scope).salvaged_declaration();
+        if !reading.closures.is_empty() {
+            return Err(failure);
+        }
+        let suspects = self.launchers.clone();
+        self.follow(decl, &decl.head, &reading, &suspects);
         Ok(())
     }
 
@@ -230,13 +216,7 @@ impl<'db> Search<'db> {
         {
             self.reach(variable);
         }
-        if let Some(class) = expr.ty.as_class().filter(|class| self.launchers.contains(&class.name())) {
-            self.cx
-                .own_members(class, names::destructor())
-                .into_iter()
-                .flatten()
-                .for_each(|&destructor| self.reach(destructor));
-        }
+        self.reach_destructors(expr.ty);
     }
 
     /// Whether code that is handed `arg` can launch through it without naming a launcher.
@@ -292,6 +272,18 @@ impl<'db> Search<'db> {
                     .for_each(|&operator| self.reach(operator));
             }
         }
+        self.follow(decl, tokens, &reading, &suspects);
+        Ok(())
+    }
+
+    /// Goes on to what was read, and reports each of the `suspects` that was not.
+    fn follow(&mut self, decl: &Decl, tokens: &[Token], reading: &HostReading, suspects: &FxHashSet<Name>) {
+        let cx = self.cx;
+        for &(ty, at) in &reading.unmade {
+            if self.carries_launcher(Arg::Type(ty)) {
+                self.findings.push(unfollowed(cx.at(decl.site(at, at + 1)), tokens[at].text));
+            }
+        }
         reading.statements.iter().for_each(|statement| statement.walk(&mut |expr| self.visit(expr)));
         let is_unresolved = |at: &usize| {
             suspects.contains(&tokens[*at].text) && !reading.resolved.iter().any(|range| range.contains(at))
@@ -302,7 +294,6 @@ impl<'db> Search<'db> {
                 self.findings.extend((!self.findings.contains(&finding)).then_some(finding));
             }
         }
-        Ok(())
     }
 
     /// The launchers, and this function's own names for things that carry one.
