@@ -36,7 +36,7 @@ impl Cuda {
     /// The function of the global namespace that is called `name`, which must not be overloaded.
     pub fn function_named(db: &dyn Db, unit: Unit, name: Name) -> Option<Symbol> {
         let (cx, scope) = (Sema::new(db, unit), Scope::Namespace(Namespace::GLOBAL));
-        let &id = outline::declared(db, unit, Namespace::GLOBAL, name).first()?;
+        let &id = cx.visible(Namespace::GLOBAL, name, None).first()?;
         cx.function_symbol(cx.declared_function(cx.decl(id), scope).ok()?).ok().copied()
     }
 

@@ -48,8 +48,14 @@ pub fn binary(profile: &str) -> Result<PathBuf> {
     messages.lines().rev().find_map(executable).context("cargo built no executable")
 }
 
+static BINARY: Shared<PathBuf> = Shared::new();
+
+/// In place of a debug build. It must come before any other use.
+pub fn use_binary(path: &Path) -> Result<()> {
+    BINARY.get(|| Ok(path.into())).map(drop)
+}
+
 pub fn ptxlens_command() -> Result<Command> {
-    static BINARY: Shared<PathBuf> = Shared::new();
     Ok(Command::new(BINARY.get(|| binary("dev"))?))
 }
 

@@ -15,9 +15,10 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use ptxlens_executor::{Device, Launch, Module};
+use ptxlens_executor::{Launch, Module};
 
 use crate::compiler::load;
+use crate::machine::{Executor, Machine};
 use crate::values::Random;
 use crate::{interface, repository};
 
@@ -33,7 +34,7 @@ pub struct Run {
     pub file: PathBuf,
     pub works_with_nvcc: bool,
     options: String,
-    launch: Launch,
+    pub(crate) launch: Launch,
 }
 
 pub fn runs() -> Result<Vec<Run>> {
@@ -93,21 +94,22 @@ pub(crate) fn transcript(module: &Module, launch: Launch) -> Result<String> {
     ensure!(!names.is_empty(), "the module has no kernels");
     names.sort();
     for name in names.into_iter().filter(|name| name.starts_with("case_")) {
-        let results = run_case(module, name, launch).unwrap_or_else(|error| format!("FAILED: {error:#}\n"));
+        let mut executor = Executor::new(module);
+        executor.device.set_step_limit(20_000_000);
+        let results = run_case(&mut executor, name, launch).unwrap_or_else(|error| format!("FAILED: {error:#}\n"));
         write!(transcript, "\n{name}\n{results}")?;
     }
     Ok(transcript)
 }
 
-fn run_case(module: &Module, name: &str, launch: Launch) -> Result<String> {
+pub(crate) fn run_case(device: &mut dyn Machine, name: &str, launch: Launch) -> Result<String> {
     let threads = launch.grid.iter().chain(&launch.block).product::<u32>() as usize;
-    let mut device = Device::new(module);
-    device.set_step_limit(20_000_000);
-    let input = device.allocate(&inputs(threads));
-    let output = device.allocate(&vec![0; threads * WORDS_PER_THREAD * 8]);
-    device.launch(name, launch, &[input.argument(), output.argument()])?;
 
-    let words: Vec<i64> = device.read(output).as_chunks().0.iter().map(|&bytes| i64::from_le_bytes(bytes)).collect();
+    let input = device.allocate(&inputs(threads))?;
+    let output = device.allocate(&vec![0; threads * WORDS_PER_THREAD * 8])?;
+    device.launch(name, launch, &[input, output.clone()])?;
+
+    let words: Vec<i64> = device.read(&output)?.as_chunks().0.iter().map(|&bytes| i64::from_le_bytes(bytes)).collect();
     let mut lines = BTreeMap::<i64, Vec<(usize, i64)>>::new();
     for (thread, words) in words.chunks(WORDS_PER_THREAD).enumerate() {
         let records = words[1..].as_chunks().0.get(..words[0] as usize).context("a thread recorded too much")?;

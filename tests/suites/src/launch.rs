@@ -11,21 +11,22 @@
 //! ```
 
 use anyhow::{Context, Result, bail, ensure};
-use ptxlens_executor::{Buffer, Device, Launch};
+use ptxlens_executor::Launch;
 
+use crate::machine::Machine;
 use crate::values::{Element, Random};
 
 const MOST_SHOWN: usize = 8;
 
 struct Array {
-    buffer: Buffer,
+    buffer: Vec<u8>,
     element: Element,
     before: Vec<u8>,
     tolerance: Option<f64>,
 }
 
 /// Runs `call`, and describes each array that it changed.
-pub fn run(device: &mut Device, call: &str) -> Result<String> {
+pub fn run(device: &mut dyn Machine, call: &str) -> Result<String> {
     let parts = call.split_once("<<<").and_then(|(kernel, rest)| Some((kernel, rest.split_once(">>>(")?)));
     let (kernel, (shape, arguments)) = parts.context("a launch is `KERNEL<<<GRID, BLOCK>>>(ARGUMENTS)`")?;
     let launch = match shape.split(", ").collect::<Vec<_>>()[..] {
@@ -38,9 +39,11 @@ pub fn run(device: &mut Device, call: &str) -> Result<String> {
     let arguments = arguments.collect::<Result<Vec<_>>>()?;
     device.launch(kernel, launch, &arguments)?;
 
-    let changed = arrays.iter().enumerate().filter(|(_, array)| device.read(array.buffer) != array.before);
-    let lines: String =
-        changed.map(|(index, array)| format!("  array {index}{}\n", array.show(device.read(array.buffer)))).collect();
+    let mut lines = String::new();
+    for (index, array) in arrays.iter().enumerate() {
+        let after = device.read(&array.buffer)?;
+        lines.extend((after != array.before).then(|| format!("  array {index}{}\n", array.show(&after))));
+    }
     ensure!(!lines.is_empty(), "the kernel wrote nothing");
     Ok(lines)
 }
@@ -53,7 +56,7 @@ fn extents(text: &str) -> Result<[u32; 3]> {
     Ok(extents)
 }
 
-fn argument(text: &str, device: &mut Device, arrays: &mut Vec<Array>) -> Result<Vec<u8>> {
+fn argument(text: &str, device: &mut dyn Machine, arrays: &mut Vec<Array>) -> Result<Vec<u8>> {
     let mut fields = Vec::new();
     for field in text.split(' ') {
         let Some(pointee) = field.strip_prefix('*').or(field.strip_prefix("[]")) else {
@@ -62,7 +65,7 @@ fn argument(text: &str, device: &mut Device, arrays: &mut Vec<Array>) -> Result<
             continue;
         };
         let array = Array::allocate(pointee, device, Random(arrays.len() as u64))?;
-        fields.push(array.buffer.argument());
+        fields.push(array.buffer.clone());
         if field.starts_with("[]") {
             fields.push((array.before.len() as u64 / array.element.size() as u64).to_le_bytes().into());
         }
@@ -92,7 +95,7 @@ fn element(name: &str) -> Result<Element> {
 }
 
 impl Array {
-    fn allocate(text: &str, device: &mut Device, mut random: Random) -> Result<Array> {
+    fn allocate(text: &str, device: &mut dyn Machine, mut random: Random) -> Result<Array> {
         let (text, tolerance) = text.split_once('~').map_or((text, None), |(text, bound)| (text, Some(bound)));
         let (text, range) = text.split_once('=').unwrap_or((text, "0..0"));
         let (name, count) = text.trim_end_matches(']').split_once('[').context("an array is `TYPE[COUNT]`")?;
@@ -106,7 +109,7 @@ impl Array {
         };
         let before = element.encode_all(&values);
         Ok(Array {
-            buffer: device.allocate(&before),
+            buffer: device.allocate(&before)?,
             element,
             before,
             tolerance: tolerance.map(str::parse).transpose()?,

@@ -3,6 +3,7 @@
 //! `tests/native` needs nothing but this workspace, and `tests/vendor` compares with nvcc and ptxas.
 //! docs/testing.md describes both.
 
+pub mod candle;
 pub mod check;
 pub mod compiler;
 pub mod examples;
@@ -10,7 +11,9 @@ pub mod interface;
 pub mod language;
 pub mod launch;
 pub mod llvm;
+pub mod machine;
 pub mod math;
+pub mod pairs;
 pub mod projects;
 pub mod runner;
 pub mod toolkit;

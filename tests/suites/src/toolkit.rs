@@ -26,6 +26,7 @@ const LIBRARY_PACKAGES: &[&str] = &[
 ];
 const NEWEST_PTXAS_PACKAGES: &[&str] = &["nvidia-cuda-nvcc==13.5.37"];
 const NVDISASM_PACKAGES: &[&str] = &["nvidia-cuda-nvdisasm==13.5.76"];
+const NVRTC_PACKAGES: &[&str] = &["nvidia-cuda-nvrtc==13.0.88"];
 const ZIG_PACKAGES: &[&str] = &["ziglang==0.17.1"];
 const CANDLE_VERSION: &str = "0.11.1";
 const SPPARK_VERSION: &str = "0.1.16";
@@ -146,6 +147,23 @@ pub fn tool_folders() -> Result<[PathBuf; 2]> {
     static FOLDER: Shared<PathBuf> = Shared::new();
     let nvdisasm = FOLDER.get(|| install(NVDISASM_PACKAGES).context("cannot install nvdisasm"))?;
     Ok([tool("")?, nvdisasm.join("bin")])
+}
+
+pub fn nvrtc_folder() -> Result<PathBuf> {
+    Ok(install(NVRTC_PACKAGES).context("cannot install NVRTC")?.join("lib"))
+}
+
+/// What `ptxas -v` says of each function of a module for sm_80.
+pub fn resource_usage(ptx: &str) -> Result<String> {
+    let report = cached("ptxas-output", "usage", ptx, |report| {
+        let folder = tempfile::tempdir()?;
+        fs::write(folder.path().join("module.ptx"), ptx)?;
+        let output =
+            Command::new(tool("ptxas")?).args(["-v", "-arch=sm_80", "module.ptx"]).current_dir(&folder).output()?;
+        ensure!(output.status.success(), "ptxas refuses the module: {}", String::from_utf8_lossy(&output.stderr));
+        Ok(fs::write(report, [output.stdout, output.stderr].concat())?)
+    })?;
+    Ok(fs::read_to_string(report)?)
 }
 
 pub fn newest_ptxas() -> Result<PathBuf> {

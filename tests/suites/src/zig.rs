@@ -15,7 +15,6 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use ptxlens_executor::Device;
 
 use crate::compiler::load;
 use crate::runner::same_text;
@@ -58,10 +57,10 @@ impl Program {
     pub fn transcript(&self, ptx: &str) -> Result<String> {
         let module = load(ptx)?;
         let mut transcript = language::transcript(&module, language::usual_launch())?;
-        let mut device = Device::new(&module);
-        device.set_step_limit(20_000_000);
+        let mut executor = crate::machine::Executor::new(&module);
+        executor.device.set_step_limit(20_000_000);
         for call in self.comments("// launch: ") {
-            let written = launch::run(&mut device, call).unwrap_or_else(|error| format!("FAILED: {error:#}\n"));
+            let written = launch::run(&mut executor, call).unwrap_or_else(|error| format!("FAILED: {error:#}\n"));
             write!(transcript, "\n{call}\n{written}")?;
         }
         ensure!(transcript.contains("\n\n"), "the program has no case and no launch");

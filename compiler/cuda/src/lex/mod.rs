@@ -5,9 +5,10 @@ mod token;
 
 pub use token::{Token, TokenKind};
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use ptxlens_source::Name;
+use rustc_hash::FxHashMap;
 
 /// A token with its place in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,52 +28,85 @@ const LONG_PUNCTUATORS: &[&str] = &[
 ];
 
 pub fn lex(text: &str) -> Vec<Lexeme> {
-    // As for gcc, a carriage return alone ends a line too. The replacement keeps every offset.
-    let spliced =
-        Spliced::new(&text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n"));
-    let code = spliced.text.as_str();
+    let spliced = Spliced::new(text);
+    let code = &*spliced.text;
     let bytes = code.as_bytes();
-    let mut lexemes = Vec::with_capacity(bytes.len() / 5);
+    let mut lexemes = Vec::with_capacity(bytes.len() / 4);
+    // Interning takes a lock, and most spellings recur.
+    let mut spelled = FxHashMap::<&str, Token>::with_capacity_and_hasher(bytes.len() / 64, Default::default());
     let (mut at, mut newlines, mut splices) = (0, 0, 0);
     let (mut starts_line, mut after_space) = (true, false);
-    while at < bytes.len() {
-        let rest = &code[at..];
-        let (length, kind) = match bytes[at] {
+    while let Some(&first) = bytes.get(at) {
+        let second = bytes.get(at + 1).copied().unwrap_or(0);
+        let (length, token) = match first {
+            b' ' => (bytes[at..].iter().take_while(|&&byte| byte == b' ').count(), None),
             b'\n' => {
                 newlines += 1;
                 starts_line = true;
                 (1, None)
             }
-            b' ' | b'\t' | b'\r' | 0x0b | 0x0c | 0x1a => (1, None),
-            b'/' if rest.starts_with("//") => (rest.find('\n').unwrap_or(rest.len()), None),
-            b'/' if rest.starts_with("/*") => match rest[2..].find("*/") {
+            b'\t' | b'\r' | 0x0b | 0x0c | 0x1a => (1, None),
+            b'/' if second == b'/' => (code[at..].find('\n').unwrap_or(bytes.len() - at), None),
+            b'/' if second == b'*' => match code[at + 2..].find("*/") {
                 Some(end) => {
-                    newlines += count_newlines(&rest[..end + 2]);
+                    newlines += count_newlines(&code[at..at + end + 2]);
                     (end + 4, None)
                 }
-                None => (2, Some(TokenKind::Invalid)),
+                None => (2, Some(Token::new(TokenKind::Invalid, "/*"))),
             },
+            _ if let Some(single) = Token::single(first, second) => (1, Some(single)),
             _ => {
-                let (length, kind) = scan_token(rest);
-                (length, Some(kind))
+                let (length, kind) = scan_token(&code[at..]);
+                let spelling = &code[at..at + length];
+                (length, Some(*spelled.entry(spelling).or_insert_with(|| Token::spelled(kind, spelling))))
             }
         };
-        let spelling = &rest[..length];
-        if let Some(kind) = kind {
+        if let Some(token) = token {
             let start = spliced.original_offset(at, &mut splices);
             let line = 1 + newlines + splices as u32;
             let end = spliced.original_offset(at + length - 1, &mut splices) + 1;
-            let token = Token { text: Name::from(spelling), kind };
             lexemes.push(Lexeme { token, start, end, line, starts_line, after_space });
             starts_line = false;
-            if kind == TokenKind::String {
-                newlines += count_newlines(spelling);
-            } else if kind == TokenKind::Invalid && spelling == "/*" {
+            if token.kind == TokenKind::String {
+                newlines += count_newlines(&token.text);
+            } else if token.kind == TokenKind::Invalid && token.text == "/*" {
                 break;
             }
         }
-        after_space = kind.is_none();
+        after_space = token.is_none();
         at += length;
+    }
+    lexemes
+}
+
+/// The lexemes of the bytes `part` of `text`, which start a line. They have no line numbers of use.
+pub fn lex_part(text: &str, part: Range<usize>) -> impl Iterator<Item = Lexeme> {
+    let shift = part.start as u32;
+    lex(&text[part]).into_iter().map(move |each| Lexeme { start: each.start + shift, end: each.end + shift, ..each })
+}
+
+/// The directives of a built-in header, with one [`TokenKind::Unread`] for each run of other lines. Such a header has
+/// no block comments, and does not indent a `#`.
+pub fn lex_directives(text: &str) -> Vec<Lexeme> {
+    let mut runs: Vec<(bool, Range<usize>)> = Vec::new();
+    let (mut start, mut is_continued) = (0, false);
+    for line in text.split_inclusive('\n') {
+        let end = start + line.len();
+        let is_directive = line.starts_with('#') && !line.starts_with("#pragma unroll");
+        match runs.last_mut() {
+            _ if line.starts_with("//") || line.trim_ascii().is_empty() => {}
+            Some((kind, run)) if is_continued || *kind == is_directive => run.end = end,
+            _ => runs.push((is_directive, start..end)),
+        }
+        (start, is_continued) = (end, line.trim_ascii_end().ends_with('\\'));
+    }
+    let (mut lexemes, token) = (Vec::new(), Token::new(TokenKind::Unread, ""));
+    for (is_directive, run) in runs {
+        let (start, end) = (run.start as u32, run.end as u32);
+        match is_directive {
+            true => lexemes.extend(lex_part(text, run)),
+            false => lexemes.push(Lexeme { token, start, end, line: 0, starts_line: true, after_space: true }),
+        }
     }
     lexemes
 }
@@ -89,25 +123,28 @@ pub fn written_range(written: &str, spelling: &str, part: Range<usize>) -> Optio
 }
 
 /// Text with its backslash-newlines removed.
-struct Spliced {
-    text: String,
+struct Spliced<'a> {
+    text: Cow<'a, str>,
     /// For each splice, its offset in `text` and the bytes removed up to and including it.
     removed: Vec<(usize, usize)>,
 }
 
-impl Spliced {
-    fn new(original: &str) -> Self {
-        let mut spliced = Self { text: String::with_capacity(original.len()), removed: Vec::new() };
-        let mut copied = 0;
+impl<'a> Spliced<'a> {
+    fn new(written: &'a str) -> Self {
+        // As for gcc, a carriage return alone ends a line too. The replacement keeps every offset.
+        let original: Cow<'a, str> = match written.contains('\r') {
+            true => written.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n").into(),
+            false => written.into(),
+        };
+        let (mut text, mut removed, mut copied) = (String::new(), Vec::new(), 0);
         for (backslash, _) in original.match_indices('\\') {
             if let Some(after) = original[backslash + 1..].trim_start_matches([' ', '\t', '\r']).strip_prefix('\n') {
-                spliced.text.push_str(&original[copied..backslash]);
+                text.push_str(&original[copied..backslash]);
                 copied = original.len() - after.len();
-                spliced.removed.push((spliced.text.len(), copied - spliced.text.len()));
+                removed.push((text.len(), copied - text.len()));
             }
         }
-        spliced.text.push_str(&original[copied..]);
-        spliced
+        Self { text: if removed.is_empty() { original } else { (text + &original[copied..]).into() }, removed }
     }
 
     /// Offsets must be asked for in order; `passed` counts the splices before the last one asked for.
@@ -123,24 +160,27 @@ fn is_word_character(character: char) -> bool {
     character.is_alphanumeric() || character == '_' || character == '$'
 }
 
-/// The length and kind of the token that `text` starts with.
+/// The length and kind of the token that `text` starts with. Any word is an identifier here.
 fn scan_token(text: &str) -> (usize, TokenKind) {
     let bytes = text.as_bytes();
     let first = text.chars().next().unwrap_or_default();
     if first.is_ascii_digit() || first == '.' && bytes.get(1).is_some_and(u8::is_ascii_digit) {
         return (scan_number(bytes), TokenKind::Number);
     }
-    let length = text.find(|character| !is_word_character(character)).unwrap_or(text.len());
+    let mut length = bytes.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
+    if bytes.get(length).is_some_and(|&next| next == b'$' || !next.is_ascii()) {
+        length = text.find(|character| !is_word_character(character)).unwrap_or(text.len());
+    }
     match (&text[..length], bytes.get(length)) {
         ("R" | "LR" | "uR" | "UR" | "u8R", Some(b'"')) => scan_raw_string(text, length),
         ("" | "L" | "u" | "U" | "u8", Some(b'"' | b'\'')) => scan_quoted(bytes, length),
-        ("", _) if "!#%&()*+,-./:;<=>?[]^{|}~".contains(first) => {
+        ("", _) if token::PUNCTUATION.contains(first) => {
             let may_be_long = bytes.get(1).is_some_and(|second| b".<>=:+-&|#*".contains(second));
             let long = may_be_long.then(|| LONG_PUNCTUATORS.iter().find(|long| text.starts_with(**long))).flatten();
             (long.map_or(1, |long| long.len()), TokenKind::Punctuator)
         }
         ("", _) => (first.len_utf8(), TokenKind::Invalid),
-        (word, _) => (length, token::word_kind(word)),
+        _ => (length, TokenKind::Identifier),
     }
 }
 

@@ -1,6 +1,10 @@
 //! Tokens, which hold no position so that moving code leaves them equal.
 
+use std::sync::LazyLock;
+
 use ptxlens_source::Name;
+
+pub(super) const PUNCTUATION: &str = "!#%&()*+,-./:;<=>?[]^{|}~";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TokenKind {
@@ -18,6 +22,8 @@ pub enum TokenKind {
     Line,
     /// A `#pragma unroll`. Its count, or nothing, follows in parentheses.
     Unroll,
+    /// Lines of a built-in header, which are read only if something in them is used.
+    Unread,
     End,
 }
 
@@ -30,6 +36,24 @@ pub struct Token {
 impl Token {
     pub fn new(kind: TokenKind, text: &str) -> Self {
         Self { text: Name::from(text), kind }
+    }
+
+    pub(super) fn spelled(kind: TokenKind, text: &str) -> Self {
+        Self::new(if kind == TokenKind::Identifier { word_kind(text) } else { kind }, text)
+    }
+
+    /// The punctuator that `first` is by itself, if `second` cannot continue it.
+    pub(super) fn single(first: u8, second: u8) -> Option<Self> {
+        static SINGLES: LazyLock<[Option<Token>; 256]> = LazyLock::new(|| {
+            let mut singles = [None; 256];
+            for (index, byte) in PUNCTUATION.bytes().enumerate() {
+                singles[usize::from(byte)] = Some(Token::new(TokenKind::Punctuator, &PUNCTUATION[index..=index]));
+            }
+            singles
+        });
+        let is_alone = matches!(first, b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';')
+            || first != b'.' && (second.is_ascii_alphanumeric() || matches!(second, b' ' | b'_' | b'('));
+        SINGLES[usize::from(first)].filter(|_| is_alone)
     }
 
     pub fn is_word(self) -> bool {
@@ -78,7 +102,7 @@ fn synonym(word: &str) -> Option<&'static str> {
     })
 }
 
-pub(super) fn word_kind(word: &str) -> TokenKind {
+fn word_kind(word: &str) -> TokenKind {
     match word {
         "alignas" | "alignof" | "asm" | "auto" | "bool" | "break" | "case" | "catch" | "char" | "char16_t"
         | "char32_t" | "class" | "const" | "const_cast" | "consteval" | "constexpr" | "continue" | "decltype"

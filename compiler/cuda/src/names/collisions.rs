@@ -53,10 +53,9 @@ impl Rename<'_> {
             let mut lexemes = self.texts.iter().flat_map(|text| (0..text.lexemes.len()).map(move |at| (text, at)));
             let written =
                 lexemes.find(|(text, at)| text.lexemes[*at].token.text == new).map(|(text, at)| text.spelling(at));
-            let is_declared = !self.cx.namesakes(new).is_empty();
-            let made = || {
-                (0..unit.tokens.len()).find(|&at| unit.tokens[at].text == new && (is_declared || !unit.is_builtin(at)))
-            };
+            // The first token stands for the built-in headers.
+            let declared = (!self.cx.namesakes(new).is_empty()).then_some(0);
+            let made = || unit.tokens.iter().position(|token| token.text == new).or(declared);
             return written.or_else(|| made().map(|token| unit.written(token)));
         }
         self.edited.iter().find_map(|(text, spelled)| {

@@ -183,9 +183,7 @@ impl Offer<'_> {
         let entries = &outline::outline(cx.db, cx.unit).entries;
         let end = entries.iter().position(|entry| Some(entry.decl.id) == limit).map_or(entries.len(), |last| last + 1);
         let is_open = |id: DeclId| matches!(id.parent, Parent::Namespace(namespace) if open.contains(&namespace));
-        let (builtin, own): (Vec<_>, Vec<_>) =
-            entries[..end].iter().map(|entry| &entry.decl).partition(|decl| decl.builtin);
-        for decl in own.into_iter().chain(builtin) {
+        for decl in entries[..end].iter().chain(cx.library.entries(cx.db)).map(|entry| &entry.decl) {
             let is_visible = match (decl.kind, decl.id.parent) {
                 (DeclKind::Enumerator { .. }, Parent::Member(owner)) => {
                     is_open(owner) && !cx.decl(owner).is(Flags::SCOPED)

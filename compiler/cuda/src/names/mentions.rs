@@ -291,7 +291,8 @@ impl Sema<'_> {
     }
 
     pub(super) fn place_of_name(self, decl: DeclId, at: usize) -> Option<Spelling> {
-        let token = outline::first_token(self.db, self.unit, decl)? + at;
+        // The first token stands for the built-in headers.
+        let token = if self.decl(decl).builtin { 0 } else { outline::first_token(self.db, self.unit, decl)? + at };
         (token < self.preprocessed().tokens.len()).then(|| self.place_of_token(token))
     }
 

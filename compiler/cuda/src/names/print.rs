@@ -36,7 +36,7 @@ pub fn macro_head(definition: &MacroDefinition) -> String {
 impl Sema<'_> {
     pub(super) fn print(self, id: DeclId, ranges: &[Range<usize>]) -> Printed {
         let (decl, mut printed) = (self.decl(id), Printed::default());
-        let Some(first) = outline::first_token(self.db, self.unit, id) else { return printed };
+        let Some((text, first)) = outline::source_of(self.db, self.unit, id) else { return printed };
         let tokens = outline::all_tokens(self.db, self.unit, id);
         let mut previous: Option<usize> = None;
         for range in ranges {
@@ -54,7 +54,7 @@ impl Sema<'_> {
                 if word.is_empty() {
                     continue;
                 }
-                let has_space = previous.is_some_and(|before| self.needs_space(first + before, first + at));
+                let has_space = previous.is_some_and(|before| Self::needs_space(text, first + before, first + at));
                 printed.text.extend(has_space.then_some(' '));
                 printed.tokens.push((at, printed.text.len()..printed.text.len() + word.len()));
                 printed.text.push_str(&word);
@@ -65,8 +65,7 @@ impl Sema<'_> {
     }
 
     /// As written, where the two tokens or the macros that made them stand side by side.
-    fn needs_space(self, left: usize, right: usize) -> bool {
-        let unit = self.preprocessed();
+    fn needs_space(unit: &crate::preprocess::Preprocessed, left: usize, right: usize) -> bool {
         let (before, after) = (unit.tokens[left], unit.tokens[right]);
         let gap = |left: Spelling, right: Spelling| {
             right.start.checked_sub(left.end).filter(|&gap| left.file == right.file && gap < 2)

@@ -31,7 +31,8 @@ pub struct Place<'a> {
 /// Every declaration of `name` outside all bodies.
 #[salsa::tracked(returns(deref))]
 fn namesakes(db: &dyn Db, unit: Unit, name: Name) -> Vec<DeclId> {
-    outline::outline(db, unit).entries.iter().map(|entry| entry.decl.id).filter(|id| id.name == name).collect()
+    let own = outline::outline(db, unit).entries.iter().map(|entry| entry.decl.id).filter(|id| id.name == name);
+    outline::library(db, unit).namesakes(db, name).chain(own).collect()
 }
 
 impl<'a> Place<'a> {

@@ -3,6 +3,8 @@
 //! The guess only finds where a declaration ends and what it names. The parser, which knows, reads the same tokens
 //! again before anything is compiled from them.
 
+use super::Library;
+use super::index::role;
 use ptxlens_source::Name;
 use ustr::UstrSet;
 
@@ -13,26 +15,51 @@ use crate::lex::TokenKind;
 
 /// What each name has been declared as so far, in any scope.
 #[derive(Default)]
-pub(super) struct KnownNames {
+pub(super) struct KnownNames<'a> {
+    pub library: Option<&'a Library>,
+    /// The section of the library that is being outlined.
+    pub section: Option<u8>,
     pub templates: UstrSet,
     pub concepts: UstrSet,
     values: UstrSet,
-    pub types: UstrSet,
+    types: UstrSet,
     /// The template parameters in scope.
     pub params: Vec<(Name, ParamKind)>,
 }
 
-impl KnownNames {
+pub(super) fn roles(decl: &Decl) -> impl Iterator<Item = &'static str> {
+    let kind = match decl.kind {
+        DeclKind::Concept => Some(role::CONCEPT),
+        DeclKind::Class | DeclKind::Enum | DeclKind::Alias | DeclKind::Typedef => Some(role::TYPE),
+        DeclKind::Variable | DeclKind::Enumerator { .. } | DeclKind::Function => Some(role::VALUE),
+        _ => None,
+    };
+    kind.into_iter().chain(decl.is_template().then_some(role::TEMPLATE))
+}
+
+impl KnownNames<'_> {
     pub fn learn(&mut self, decl: &Decl) {
-        if decl.is_template() {
-            self.templates.insert(decl.id.name);
+        for role in roles(decl) {
+            let names = match role {
+                role::CONCEPT => &mut self.concepts,
+                role::TYPE => &mut self.types,
+                role::VALUE => &mut self.values,
+                _ => &mut self.templates,
+            };
+            names.insert(decl.id.name);
         }
-        match decl.kind {
-            DeclKind::Concept => self.concepts.insert(decl.id.name),
-            DeclKind::Class | DeclKind::Enum | DeclKind::Alias | DeclKind::Typedef => self.types.insert(decl.id.name),
-            DeclKind::Variable | DeclKind::Enumerator { .. } | DeclKind::Function => self.values.insert(decl.id.name),
-            _ => false,
-        };
+    }
+
+    fn is(&self, name: Name, own: &UstrSet, role: &str) -> bool {
+        own.contains(&name) || self.library.is_some_and(|library| library.has(name, role, self.section))
+    }
+
+    pub fn is_type(&self, name: Name) -> bool {
+        self.is(name, &self.types, role::TYPE)
+    }
+
+    pub fn is_concept(&self, name: Name) -> bool {
+        self.is(name, &self.concepts, role::CONCEPT)
     }
 
     fn param(&self, name: Name) -> Option<ParamKind> {
@@ -42,7 +69,7 @@ impl KnownNames {
     pub fn is_value(&self, name: Name) -> bool {
         match self.param(name) {
             Some(kind) => kind == ParamKind::Value,
-            None => self.values.contains(&name) && !self.types.contains(&name),
+            None => self.is(name, &self.values, role::VALUE) && !self.is_type(name),
         }
     }
 
@@ -58,7 +85,10 @@ impl KnownNames {
         }
         match self.param(name.text) {
             Some(kind) => kind == ParamKind::Template,
-            None => self.templates.contains(&name.text) || if_unknown && !self.values.contains(&name.text),
+            None => {
+                self.is(name.text, &self.templates, role::TEMPLATE)
+                    || if_unknown && !self.is(name.text, &self.values, role::VALUE)
+            }
         }
     }
 }

@@ -41,7 +41,7 @@ impl Skimmer<'_> {
             self.add(place, kind, &draft, self.cursor.pos);
         } else if let Some(namespace) = place.namespace
             && !draft.attributes.flags.intersects(Flags::ELABORATION)
-            && !self.known.types.contains(&draft.name)
+            && !self.known.is_type(draft.name)
         {
             // The first mention of `struct name` declares it.
             if !self.cursor.at(";") {
@@ -83,21 +83,25 @@ impl Skimmer<'_> {
     }
 
     /// Declares the enumerators of every enumeration of this name. Lookup finds out which is meant.
-pub(super) fn using_enum(&mut self, place: Place, mut draft: Draft) -> Skimmed {
-    draft.declarator = self.cursor.pos;
-    let path = self.qualified_name().ok_or("a name")?;
-    (draft.qualifier, draft.name_at) = (draft.declarator, path.name_at);
-    draft.attributes.flags |= Flags::SCOPED;
-    let namesakes = self.outline.entries.iter().filter(|entry| entry.decl.kind == DeclKind::Enum && entry.decl.id.name == path.name);
-    let members: Vec<DeclId> = namesakes.flat_map(|entry| entry.decl.members.clone()).collect();
-    for member in &members {
-        draft.name = member.name;
-        self.add(place, DeclKind::UsingDeclaration, &draft, self.cursor.pos);
+    pub(super) fn using_enum(&mut self, place: Place, mut draft: Draft) -> Skimmed {
+        draft.declarator = self.cursor.pos;
+        let path = self.qualified_name().ok_or("a name")?;
+        (draft.qualifier, draft.name_at) = (draft.declarator, path.name_at);
+        draft.attributes.flags |= Flags::SCOPED;
+        let namesakes = self
+            .outline
+            .entries
+            .iter()
+            .filter(|entry| entry.decl.kind == DeclKind::Enum && entry.decl.id.name == path.name);
+        let members: Vec<DeclId> = namesakes.flat_map(|entry| entry.decl.members.clone()).collect();
+        for member in &members {
+            draft.name = member.name;
+            self.add(place, DeclKind::UsingDeclaration, &draft, self.cursor.pos);
+        }
+        if members.is_empty() { Err("an enumeration") } else { self.expect(";", "`;`") }
     }
-    if members.is_empty() { Err("an enumeration") } else { self.expect(";", "`;`") }
-}
 
-fn enumerators(&mut self, inside: Place, outside: Place, scoped: bool) -> Skimmed {
+    fn enumerators(&mut self, inside: Place, outside: Place, scoped: bool) -> Skimmed {
         let (mut base, mut distance) = (None, 0);
         while !self.cursor.eat("}") {
             let mut draft = self.draft(inside);

@@ -71,6 +71,12 @@ impl Namespace {
         std::iter::successors(Some(self), |namespace| Some(namespace.split()?.0))
     }
 
+    /// Whether `path` is its name, such as `cuda::std`.
+    pub fn is_spelled(self, path: &str) -> bool {
+        let names = self.ancestors().filter_map(|namespace| Some(namespace.split()?.1.as_str()));
+        names.eq(path.rsplit("::").filter(|name| !name.is_empty()))
+    }
+
     /// Outermost first.
     pub fn path(self) -> Vec<Name> {
         let mut path: Vec<_> = self.ancestors().filter_map(|namespace| Some(namespace.split()?.1)).collect();
@@ -92,8 +98,10 @@ pub enum Parent {
 pub struct DeclPath {
     pub parent: Parent,
     pub name: Name,
-    /// Counts the earlier declarations with the same parent and name.
+    /// Counts the earlier declarations with the same parent and name, in its section.
     pub ordinal: u32,
+    /// Of the built-in headers. `None` for the user's, and for what is local to a body.
+    pub section: Option<u8>,
 }
 
 /// A declaration's path, which edits to other declarations leave as it is.

@@ -93,7 +93,7 @@ impl Skimmer<'_> {
 
     fn is_guide(&self, path: &Path) -> bool {
         let mut after = self.cursor;
-        self.known.types.contains(&path.name) && after.at("(") && after.skip() && after.at("->")
+        self.known.is_type(path.name) && after.at("(") && after.skip() && after.at("->")
     }
 
     fn declarator(&mut self, place: Place, draft: &mut Draft) -> Skimmed<Shape> {

@@ -1,5 +1,6 @@
 //! Splitting tokens into declarations: namespaces, templates, `using`, and recovery from errors.
 
+use super::{Library, Tables};
 use std::sync::Arc;
 
 use ptxlens_source::Name;
@@ -53,32 +54,42 @@ pub(super) struct Draft {
 
 pub(super) struct Skimmer<'a> {
     pub cursor: Cursor<'a>,
-    pub known: KnownNames,
+    pub known: KnownNames<'a>,
     pub outline: Outline,
+    tables: Tables,
     source: Source<'a>,
     ordinals: FxHashMap<(Parent, Name), u32>,
 }
 
 impl<'a> Skimmer<'a> {
     fn new(source: Source<'a>, tokens: &'a [Token], pos: usize) -> Self {
-        let (known, outline, ordinals) = Default::default();
-        Self { cursor: Cursor { tokens, pos }, known, outline, source, ordinals }
+        let (known, outline, tables, ordinals) = Default::default();
+        Self { cursor: Cursor { tokens, pos }, known, outline, tables, source, ordinals }
     }
 
-    pub fn unit(unit: &'a Preprocessed) -> Outline {
+    /// The user's tokens, or those of one section of the library.
+    pub fn unit(unit: &'a Preprocessed, library: &'a Library, section: Option<u8>) -> Outline {
         let mut skimmer = Self::new(Source::Unit(unit), &unit.tokens, 0);
+        (skimmer.known.library, skimmer.known.section) = (Some(library), section);
         let global = Namespace::GLOBAL;
         let place =
             Place { parent: Parent::Namespace(global), namespace: Some(global), flags: Flags::empty(), depth: 0 };
         while !skimmer.cursor.at_end() {
             skimmer.declaration(place);
         }
-        Outline { templates: skimmer.known.templates, concepts: skimmer.known.concepts, ..skimmer.outline }
+        skimmer.finish()
+    }
+
+    fn finish(self) -> Outline {
+        let declarations = self.outline.entries.iter().map(|entry| entry.decl.clone()).collect();
+        let tables =
+            Tables { declarations, templates: self.known.templates, concepts: self.known.concepts, ..self.tables };
+        Outline { tables: Arc::new(tables), ..self.outline }
     }
 
     pub fn is_concept(&self, name: Name) -> bool {
         match self.source {
-            Source::Unit(_) => self.known.concepts.contains(&name),
+            Source::Unit(_) => self.known.is_concept(name),
             Source::Local(_, is_concept) => is_concept(name),
         }
     }
@@ -100,7 +111,7 @@ impl<'a> Skimmer<'a> {
         if let Err(expected) = outcome {
             skimmer.report(expected, position);
         }
-        skimmer.outline
+        skimmer.finish()
     }
 
     pub fn draft(&self, place: Place) -> Draft {
@@ -122,7 +133,12 @@ impl<'a> Skimmer<'a> {
     /// Records a declaration whose head ends at `head_end` and which itself ends at the cursor.
     pub fn add(&mut self, place: Place, kind: DeclKind, draft: &Draft, head_end: usize) -> DeclId {
         let ordinal = self.ordinals.entry((place.parent, draft.name)).or_default();
-        let id = DeclId::new(DeclPath { parent: place.parent, name: draft.name, ordinal: *ordinal });
+        let id = DeclId::new(DeclPath {
+            parent: place.parent,
+            name: draft.name,
+            ordinal: *ordinal,
+            section: self.known.section,
+        });
         *ordinal += 1;
         let first = draft.first;
         let mut decl = Decl::new(id, kind);
@@ -152,24 +168,24 @@ impl<'a> Skimmer<'a> {
         };
         self.known.learn(&decl);
         if decl.is(Flags::ELABORATION) && !decl.is(Flags::FRIEND) {
-            self.outline.elaborations.entry(id.name).or_default().push(id);
+            self.tables.elaborations.entry(id.name).or_default().push(id);
         } else if let Parent::Namespace(namespace) = place.parent {
             self.publish(namespace, id);
         }
         if let Parent::Member(parent) = place.parent {
             self.decl_mut(parent).members.push(id);
         }
-        self.outline.index.insert(id, self.outline.entries.len());
+        self.tables.positions.insert(id, self.outline.entries.len());
         self.outline.entries.push(Entry { decl: Arc::new(decl), tokens: first..self.cursor.pos });
         id
     }
 
     pub fn publish(&mut self, namespace: Namespace, id: DeclId) {
-        self.outline.named.entry((namespace, id.name)).or_default().push(id);
+        self.tables.named.entry((namespace, id.name)).or_default().push(id);
     }
 
     pub fn entry_mut(&mut self, id: DeclId) -> &mut Entry {
-        let index = self.outline.index[&id];
+        let index = self.tables.positions[&id];
         &mut self.outline.entries[index]
     }
 
@@ -345,10 +361,10 @@ impl<'a> Skimmer<'a> {
                 return self.up_to_semicolon(place, DeclKind::NamespaceAlias, &draft);
             }
             let child = namespace.child(draft.name);
-            let reopened = self.outline.named.get(&(namespace, draft.name)).is_some_and(|earlier| {
-                earlier.iter().any(|&id| {
-                    self.outline.entry(id).is_some_and(|entry| entry.decl.kind == DeclKind::Namespace(child))
-                })
+            let reopened = self.tables.named.get(&(namespace, draft.name)).is_some_and(|earlier| {
+                earlier
+                    .iter()
+                    .any(|id| self.outline.entries[self.tables.positions[id]].decl.kind == DeclKind::Namespace(child))
             });
             if !reopened {
                 self.add(place, DeclKind::Namespace(child), &draft, draft.first);
@@ -374,8 +390,10 @@ impl<'a> Skimmer<'a> {
             (draft.name, draft.declarator) = (names::using_directive(), self.cursor.pos);
             return self.up_to_semicolon(place, DeclKind::UsingDirective, &draft);
         }
-        if self.cursor.eat("enum") { return self.using_enum(place, draft); }
-loop {
+        if self.cursor.eat("enum") {
+            return self.using_enum(place, draft);
+        }
+        loop {
             self.cursor.eat("typename");
             draft.qualifier = self.cursor.pos;
             let path = self.qualified_name().ok_or("a name")?;

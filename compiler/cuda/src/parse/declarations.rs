@@ -229,13 +229,13 @@ impl<'db> Parser<'db> {
     /// What a using-declaration, using-directive or namespace alias names.
     pub fn used_name(&mut self) -> Res<Found> {
         if self.decl.is(Flags::SCOPED) {
-    self.cursor.pos = self.decl.declarator;
-    return match self.type_name(Wanted::TypeOrNamespace)?.kind {
-        crate::model::Kind::Enum { item, .. } => self.cx.enumerator_lookup(item, self.decl.id.name),
-        _ => self.expected("an enumeration"),
-    };
-}
-if self.decl.kind == DeclKind::UsingDeclaration {
+            self.cursor.pos = self.decl.declarator;
+            return match self.type_name(Wanted::TypeOrNamespace)?.kind {
+                crate::model::Kind::Enum { item, .. } => self.cx.enumerator_lookup(item, self.decl.id.name),
+                _ => self.expected("an enumeration"),
+            };
+        }
+        if self.decl.kind == DeclKind::UsingDeclaration {
             self.cursor.pos = self.decl.qualifier;
             return if self.inherited_base()?.is_some() {
                 Ok(Found::Nothing)

@@ -41,10 +41,12 @@ impl Parser<'_> {
         group.skip();
         let holds_statements = group.tokens[self.cursor.pos..group.pos.min(end)].iter().any(|token| token.text == ";");
         if matches!(self.cursor.previous(), "sizeof" | "decltype" | "noexcept") {
-let operand = self.cursor.pos..group.pos;
-self.body.host.iter_mut().for_each(|host| host.resolved.push(operand.clone()));
-self.cursor = group;
-} else if self.cursor.at("{") && holds_statements { self.cursor = group; } else {
+            let operand = self.cursor.pos..group.pos;
+            self.body.host.iter_mut().for_each(|host| host.resolved.push(operand.clone()));
+            self.cursor = group;
+        } else if self.cursor.at("{") && holds_statements {
+            self.cursor = group;
+        } else {
             self.cursor.bump();
         }
     }

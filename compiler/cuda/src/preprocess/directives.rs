@@ -63,7 +63,10 @@ impl Preprocessor<'_> {
             "elif" | "elifdef" | "elifndef" | "else" | "endif" => self.next_branch(name, rest, whole),
             _ if !self.is_active() => Ok(()),
             "define" => self.define(rest),
-            "undef" => macro_name(rest).map(|name| self.undefine(name)),
+            "undef" => macro_name(rest).map(|name| {
+                self.undefine(name);
+                self.plan_macro(name, None);
+            }),
             "include" | "include_next" => self.include(rest, name.text() == "include_next", whole),
             "pragma" => {
                 self.pragma(rest);
@@ -149,6 +152,7 @@ impl Preprocessor<'_> {
         let definition = Arc::new(definition);
         self.undefine(name);
         self.state.output.note_macro(line, definition.clone());
+        self.plan_macro(name, Some(&definition));
         self.state.macros.insert(name, definition);
         Ok(())
     }

@@ -24,6 +24,11 @@ pub(super) struct Macro {
 }
 
 impl Macro {
+    pub fn is_spelled_like(&self, other: &Macro) -> bool {
+        let (own, others) = (self.replacement.iter(), other.replacement.iter());
+        (&self.parameters, self.variadic) == (&other.parameters, other.variadic)
+            && own.map(|each| each.token).eq(others.map(|each| each.token))
+    }
     fn parameter(&self, token: &PpToken) -> Option<usize> {
         self.parameters.as_ref()?.iter().position(|&name| name == token.token.text)
     }

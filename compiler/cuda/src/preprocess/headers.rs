@@ -9,7 +9,7 @@ use ptxlens_source::{Code, Contents, Name, SourceFile};
 use rustc_hash::FxHashMap;
 
 use super::{Origin, PpToken, Preprocessor, lexemes, spell};
-use crate::lex::{Lexeme, TokenKind, lex};
+use crate::lex::{Lexeme, TokenKind, lex_directives};
 
 const INCLUDE_DEPTH_LIMIT: usize = 200;
 
@@ -34,16 +34,25 @@ static BUILTIN_HEADERS: LazyLock<FxHashMap<&'static Path, BuiltinHeader>> = Lazy
     headers
 });
 
+pub fn builtin_header(path: impl AsRef<Path>) -> Option<&'static str> {
+    BUILTIN_HEADERS.get(path.as_ref()).map(|header| header.text)
+}
+
+#[cfg(test)]
+pub fn builtin_paths() -> Vec<&'static Path> {
+    BUILTIN_HEADERS.keys().copied().collect()
+}
+
 /// Whether the CUDA toolkit may declare `name` even though the built-in headers do not.
 pub fn may_name_toolkit_feature(name: &str) -> bool {
     let has_camel_prefix =
         |prefix| name.strip_prefix(prefix).is_some_and(|rest: &str| rest.starts_with(char::is_uppercase));
-    let listed = BUILTIN_HEADERS.get(Path::new("ptxlens/missing_names.txt"));
+    let listed = builtin_header("ptxlens/missing_names.txt");
     name.starts_with("__")
         || name.starts_with("CU")
         || has_camel_prefix("cuda")
         || has_camel_prefix("cu")
-        || listed.is_some_and(|list| list.text.lines().any(|line| line == name))
+        || listed.is_some_and(|list| list.lines().any(|line| line == name))
 }
 
 /// Whether `header` belongs to the toolkit or the C and C++ libraries, which people also include with quotes.
@@ -169,9 +178,10 @@ impl Preprocessor<'_> {
     }
 
     fn open_header(&mut self, header: Header, at: Origin) {
-        let (file, lexemes) = match header {
+        let (file, lexemes, path) = match header {
             Header::Builtin(header) => {
-                (self.file_index(header.path, true), header.lexemes.get_or_init(|| lex(header.text).into()).clone())
+                let lexemes = header.lexemes.get_or_init(|| lex_directives(header.text).into());
+                (self.file_index(header.path, true), lexemes.clone(), Some(header.path))
             }
             Header::User(file) => {
                 let path = file.path(self.db);
@@ -180,7 +190,7 @@ impl Preprocessor<'_> {
                 }
                 let index = self.file_index(path, false);
                 self.state.output.note_include(at, index);
-                (index, lexemes(self.db, file))
+                (index, lexemes(self.db, file), None)
             }
         };
         if self.open_files.len() > INCLUDE_DEPTH_LIMIT {
@@ -188,6 +198,7 @@ impl Preprocessor<'_> {
         } else if !self.state.included_once.contains(&file) {
             self.charge(lexemes.len(), at);
             self.open(file, lexemes, 0);
+            self.open_files.last_mut().into_iter().for_each(|open| open.header = path);
         }
     }
 

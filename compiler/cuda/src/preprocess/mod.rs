@@ -8,10 +8,14 @@ mod directives;
 mod expand;
 mod headers;
 mod places;
+mod plan;
 mod predefined;
 mod record;
 
-pub use headers::{is_standard_header, may_name_toolkit_feature};
+#[cfg(test)]
+pub use headers::builtin_paths;
+pub use headers::{builtin_header, is_standard_header, may_name_toolkit_feature};
+pub use plan::Plan;
 pub use record::{MacroDefinition, Spelling};
 
 use std::path::Path;
@@ -62,6 +66,8 @@ pub struct Preprocessed {
     /// Each `#if` on `__CUDA_ARCH__`, up to its `#endif`.
     sided_groups: Vec<Origin>,
     record: record::Record,
+    /// The built-in headers, whose text is not among the tokens.
+    pub plan: Arc<Plan>,
     /// From which token on each `#pragma pack` value holds.
     pub packing: Vec<(usize, Option<u8>)>,
     /// The headers that were included but not read, those of the C and C++ libraries last.
@@ -115,6 +121,8 @@ struct State {
 
 struct OpenFile {
     file: u32,
+    /// Its path, if it is a built-in header.
+    header: Option<&'static Path>,
     lexemes: Arc<[Lexeme]>,
     next: usize,
     outer_conditionals: usize,
@@ -126,6 +134,8 @@ struct Preprocessor<'db> {
     state: State,
     open_files: Vec<OpenFile>,
     contexts: Vec<Context>,
+    /// The section of a plan that is being expanded, and the steps that are left.
+    replay: Option<(usize, std::slice::Iter<'db, plan::Step>)>,
 }
 
 const MAIN_FILE: u32 = 0;
@@ -167,6 +177,9 @@ fn preamble(db: &dyn Db, unit: Unit) -> State {
 #[salsa::tracked(no_eq)]
 pub fn preprocessed(db: &dyn Db, unit: Unit) -> Preprocessed {
     let mut preprocessor = Preprocessor::new(db, unit, preamble(db, unit).clone());
+    let (output, expected) = (&mut preprocessor.state.output, lexemes(db, unit.file(db)).len());
+    output.tokens.reserve(expected);
+    output.origins.reserve(expected);
     preprocessor.open(MAIN_FILE, lexemes(db, unit.file(db)), preamble_lexemes(db, unit).len());
     preprocessor.state = preprocessor.run();
     preprocessor.close_conditionals(0);
@@ -175,12 +188,15 @@ pub fn preprocessed(db: &dyn Db, unit: Unit) -> Preprocessed {
 
 impl<'db> Preprocessor<'db> {
     fn new(db: &'db dyn Db, unit: Unit, state: State) -> Self {
-        Self { db, options: unit.options(db), state, open_files: Vec::new(), contexts: Vec::new() }
+        Self { db, options: unit.options(db), state, open_files: Vec::new(), contexts: Vec::new(), replay: None }
     }
 
     fn file_index(&mut self, path: &Path, builtin: bool) -> u32 {
         let files = &mut self.state.output.files;
-        let known = files.iter().position(|file| file.builtin == builtin && *file.path == *path);
+        // The paths of built-in headers are spelled one way, and comparing components is slow.
+        let is_same =
+            |file: &File| if builtin { file.path.as_os_str() == path.as_os_str() } else { *file.path == *path };
+        let known = files.iter().position(|file| file.builtin == builtin && is_same(file));
         known.unwrap_or_else(|| {
             files.push(File { path: path.into(), builtin, line_shift: 0, presumed_name: None });
             files.len() - 1
@@ -189,7 +205,7 @@ impl<'db> Preprocessor<'db> {
 
     fn open(&mut self, file: u32, lexemes: Arc<[Lexeme]>, next: usize) {
         let outer_conditionals = if self.open_files.is_empty() { 0 } else { self.state.conditionals.len() };
-        self.open_files.push(OpenFile { file, lexemes, next, outer_conditionals });
+        self.open_files.push(OpenFile { file, header: None, lexemes, next, outer_conditionals });
     }
 
     fn run(&mut self) -> State {
@@ -217,7 +233,10 @@ impl<'db> Preprocessor<'db> {
     /// The next token of the open files, after obeying any directives before it.
     fn next_from_file(&mut self) -> Option<PpToken> {
         while !self.state.stopped && self.contexts.is_empty() {
-            let open = self.open_files.last_mut()?;
+            let Some(open) = self.open_files.last_mut() else {
+                self.open_planned_text()?;
+                continue;
+            };
             let Some(&lexeme) = open.lexemes.get(open.next) else {
                 let closed = self.open_files.pop()?;
                 if !self.open_files.is_empty() {
@@ -235,8 +254,10 @@ impl<'db> Preprocessor<'db> {
                 open.next += 1;
                 let line = lexeme.line.wrapping_add(self.state.output.files[open.file as usize].line_shift);
                 let token = PpToken::new(Lexeme { line, ..lexeme }, open.file);
-                if self.is_active() {
-                    return Some(token);
+                match self.is_active() {
+                    true if lexeme.token.kind == TokenKind::Unread => self.plan_text(lexeme),
+                    true => return Some(token),
+                    false => {}
                 }
             }
         }

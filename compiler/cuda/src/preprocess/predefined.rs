@@ -106,7 +106,8 @@ pub(super) fn source(options: &Options) -> String {
         name.starts_with('_') || name.starts_with("NDEBUG")
     });
     apply(&mut text, &early);
-    text.push_str("#include <cuda_runtime.h>\n");
+    // So that even in an empty file, a declaration comes before the cursor.
+    text.push_str("#include <cuda_runtime.h>\nnamespace std {}\n");
     apply(&mut text, &late);
     text
 }
@@ -147,7 +148,7 @@ fn define(text: &mut String, definition: &str) {
     let definition = definition.replace('\n', " ");
     let (name, value) = definition.split_once('=').unwrap_or((&definition, "1"));
     // The blank line absorbs a backslash at the end of the value.
-    text.push_str(&format!("#define {name} {value}\n\n"));
+    text.extend(["#define ", name, " ", value, "\n\n"]);
 }
 
 fn apply(text: &mut String, flags: &[&MacroFlag]) {

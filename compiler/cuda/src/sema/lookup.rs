@@ -360,12 +360,6 @@ impl Sema<'_> {
 impl<'db> Sema<'db> {
     /// The declarations of `name` in `namespace` up to `point`, or all of them.
     pub fn visible(self, namespace: Namespace, name: Name, point: Option<DeclId>) -> &'db [DeclId] {
-        let all = outline::declared(self.db, self.unit, namespace, name);
-        match (point, all.last()) {
-            (Some(point), Some(&last)) if !self.decl(last).builtin || self.decl(point).builtin => {
-                &all[..outline::declared_by(self.db, self.unit, namespace, name, point)]
-            }
-            _ => all,
-        }
+        outline::visible(self.db, self.unit, namespace, name, point)
     }
 }

@@ -94,6 +94,7 @@ pub struct Sema<'db> {
     pub db: &'db dyn Db,
     pub unit: Unit,
     pub site: Site,
+    pub library: &'db outline::Library,
 }
 
 fn cycle_failure() -> Failure {
@@ -111,7 +112,7 @@ pub fn softly<T>(outcome: Res<T>) -> Res<Option<T>> {
 
 impl<'db> Sema<'db> {
     pub fn new(db: &'db dyn Db, unit: Unit) -> Self {
-        Self { db, unit, site: Site::none() }
+        Self { db, unit, site: Site::none(), library: outline::library(db, unit) }
     }
 
     pub fn at(self, site: Site) -> Self {
@@ -123,7 +124,7 @@ impl<'db> Sema<'db> {
     }
 
     pub fn decl(self, id: DeclId) -> &'db Decl {
-        outline::decl(self.db, self.unit, id)
+        self.library.entry(self.db, id).map_or_else(|| outline::decl(self.db, self.unit, id), |(entry, _)| &entry.decl)
     }
 
     pub fn has(self, item: Item, any_of: Flags) -> bool {

@@ -1,7 +1,7 @@
 //! How to call the kernels of every candle file but `quantized.cu`. A name is an operation and then element types.
 
+use crate::values::Element::{self, Bf16, F8, F16, F32, F64, I16, I32, I64, U8, U32};
 use ptxlens_executor::Launch;
-use ptxlens_suites::values::Element::{self, Bf16, F8, F16, F32, F64, I16, I32, I64, U8, U32};
 
 use super::call::Call;
 use super::call::Values::{Any, Awkward, Between, Repeating};

@@ -1,7 +1,7 @@
 //! How to call the kernels of `quantized.cu`, which work on GGML's block formats.
 
+use crate::values::Element::{Bf16, F16, F32, U8, U32};
 use ptxlens_executor::Launch;
-use ptxlens_suites::values::Element::{Bf16, F16, F32, U8, U32};
 
 use super::call::Call;
 use super::call::Values::{Any, Between};

@@ -1,11 +1,10 @@
 //! The arguments of one launch, and the comparison of what it wrote.
 
 use anyhow::{Result, ensure};
-use ptxlens_executor::{Device, Launch, Module};
-use ptxlens_suites::values::{Element, Random};
+use ptxlens_executor::Launch;
 
-/// Variant 0 has contiguous tensors, and the others take a kernel's strided and optional paths.
-pub const VARIANTS: u32 = 3;
+use crate::machine::Machine;
+use crate::values::{Element, Random};
 
 /// Which values an input holds.
 #[derive(Clone, Copy)]
@@ -118,24 +117,22 @@ impl Call {
         (0..count).flat_map(|_| next()).collect()
     }
 
-    pub fn run(&self, module: &Module, kernel: &str) -> Result<Outcome> {
-        let mut device = Device::new(module);
-        let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
-        let mut pass = |argument: &Argument| {
-            let (bytes, list) = match argument {
-                Argument::Scalar(bytes) => return bytes.clone(),
-                Argument::Input(bytes) => (bytes, &mut inputs),
-                Argument::Output(bytes) => (bytes, &mut outputs),
-            };
-            let buffer = device.allocate(bytes);
-            list.push(buffer);
-            buffer.argument()
+    pub fn run(&self, machine: &mut dyn Machine, kernel: &str) -> Result<Outcome> {
+        let pass = |argument: &Argument| match argument {
+            Argument::Scalar(bytes) => Ok(bytes.clone()),
+            Argument::Input(bytes) | Argument::Output(bytes) => machine.allocate(bytes),
         };
-        let arguments: Vec<Vec<u8>> = self.arguments.iter().map(&mut pass).collect();
-        device.launch(kernel, self.launch, &arguments)?;
-        let [inputs, outputs] =
-            [inputs, outputs].map(|list| list.iter().map(|&buffer| device.read(buffer).to_vec()).collect::<Vec<_>>());
-        Ok(Outcome { inputs, output: outputs.concat() })
+        let passed = self.arguments.iter().map(pass).collect::<Result<Vec<_>>>()?;
+        machine.launch(kernel, self.launch, &passed)?;
+        let mut outcome = Outcome { inputs: Vec::new(), output: Vec::new() };
+        for (argument, buffer) in self.arguments.iter().zip(&passed) {
+            match argument {
+                Argument::Scalar(_) => {}
+                Argument::Input(_) => outcome.inputs.push(machine.read(buffer)?),
+                Argument::Output(_) => outcome.output.extend(machine.read(buffer)?),
+            }
+        }
+        Ok(outcome)
     }
 
     pub fn compare(&self, expected: &Outcome, found: &Outcome) -> Result<()> {
