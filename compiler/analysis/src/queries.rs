@@ -153,7 +153,7 @@ pub(crate) fn simplified_summary(db: &dyn Db, item: Item<'_>) -> Summary {
 #[salsa::tracked]
 pub(crate) fn ptx(db: &dyn Db, item: Item<'_>) -> Option<Arc<FunctionPtx>> {
     let (unit, options) = (item.unit(db), item.unit(db).options(db));
-    let optimised = passes::optimise(simplified(db, item).as_ref()?, &UnitProgram { db, unit }, options.fmad);
+    let optimised = passes::optimise(simplified(db, item).as_ref()?, &UnitProgram { db, unit }, options);
     Some(Arc::new(ptxlens_emit::emit_function(&optimised, options)))
 }
 

@@ -118,7 +118,9 @@ __PL_TO_FP8X2(__nv_cvt_bfloat16raw2_to_fp8x2, __nv_bfloat162_raw, __ptxlens::bf1
       return float4{low.x, low.y, high.x, high.y}; \
     } \
   };
+#pragma section e4m3
 __PL_FP8(__nv_fp8_e4m3, __nv_fp8x2_e4m3, __nv_fp8x4_e4m3, __NV_E4M3)
+#pragma section e5m2
 __PL_FP8(__nv_fp8_e5m2, __nv_fp8x2_e5m2, __nv_fp8x4_e5m2, __NV_E5M2)
 
 #include <ptxlens/e8m0.h>

@@ -90,8 +90,10 @@ using for_numbers = std::enable_if_t<(std::is_arithmetic<_Args>::value && ...), 
 #define __PL_UNARY_FAST(name, fast) \
   __PL_UNARY_WITH(__PL_SAME, name, __PL_FAST(fast(x), __ptxlens::name(x)), __ptxlens::name(x))
 
+#pragma section basic
 __PL_UNARY_AS(fabs, __builtin_ptx_abs(x))
 __PL_UNARY_AS(sqrt, __builtin_ptx_sqrt(x))
+#pragma section rounding
 __PL_UNARY_AS(floor, __builtin_ptx_floor(x))
 __PL_UNARY_AS(ceil, __builtin_ptx_ceil(x))
 __PL_UNARY_AS(trunc, __builtin_ptx_trunc(x))
@@ -102,8 +104,10 @@ __PL_UNARY_WITH(__PL_LONG_INT, lrint, (long)__builtin_ptx_rint(x), (long)__built
 __PL_UNARY_WITH(__PL_LONG_LONG, llrint, __float2ll_rn(x), __double2ll_rn(x))
 __PL_UNARY_WITH(__PL_LONG_INT, lround, (long)__ptxlens::round(x), (long)__ptxlens::round(x))
 __PL_UNARY_WITH(__PL_LONG_LONG, llround, (long long)__ptxlens::round(x), (long long)__ptxlens::round(x))
+#pragma section extremes
 __PL_BINARY_AS(fmin, __builtin_ptx_min(x, y))
 __PL_BINARY_AS(fmax, __builtin_ptx_max(x, y))
+#pragma section exact
 __PL_BINARY_AS(copysign, __builtin_ptx_copysign(x, y))
 __PL_BINARY_AS(fdim, x <= y ? 0 : x - y)
 __PL_BINARY_AS(fmod, __ptxlens::fmod(x, y))
@@ -118,6 +122,7 @@ __PL_ANY float fdividef(float x, float y) { return __PL_FAST(__fdividef(x, y), x
 __PL_ANY float nanf(const char *) { return __builtin_nanf(""); }
 __PL_ANY double nan(const char *) { return __builtin_nan(""); }
 
+#pragma section exponents
 __PL_UNARY(logb)
 __PL_UNARY_WITH(__PL_INT, ilogb, __ptxlens::ilogb(x), __ptxlens::ilogb(x))
 __PL_FUNCTION(__PL_SAME, frexp, __PL_X_INT_OUT, __ptxlens::frexp(x, out))
@@ -128,6 +133,7 @@ __PL_FUNCTION(__PL_SAME, scalbn, __PL_X_INT, __ptxlens::ldexp(x, n))
 __PL_FUNCTION(__PL_SAME, scalbln, __PL_X_LONG, __ptxlens::ldexp(x, (int)min(max(n, -9999L), 9999L)))
 template <class _Tp> __PL_ANY __ptxlens::for_numbers<double, _Tp> ldexp(_Tp x, int n) { return ldexp(double(x), n); }
 
+#pragma section powers
 __PL_UNARY_FAST(exp, __expf)
 __PL_UNARY_FAST(exp2, __ptxlens::approximate_exp2)
 __PL_UNARY_FAST(log, __logf)
@@ -141,6 +147,7 @@ __PL_EXTRA(rcbrt, __ptxlens::cube_root(x, decltype(x)(-1)))
 // The instruction is within the documented bound, in both precisions.
 __PL_EXTRA(rsqrt, __ptxlens::approximate_rsqrt(x))
 
+#pragma section lengths
 __PL_BINARY_AS(hypot, __ptxlens::length(false, x, y))
 __PL_FUNCTION(__PL_SAME, rhypot, __PL_XY, __ptxlens::length(true, x, y))
 __PL_FUNCTION(__PL_SAME, norm3d, __PL_XYZ, __ptxlens::length(false, x, y, z))
@@ -151,6 +158,7 @@ __PL_FUNCTION(__PL_SAME, rnorm4d, __PL_XYZW, __ptxlens::length(true, x, y, z, w)
   __PL_DEVICE T name(int count, const T *all) { return __ptxlens::length_of_all(reciprocal, count, all); }
 __PL_NORM(norm, double, false) __PL_NORM(normf, float, false) __PL_NORM(rnorm, double, true) __PL_NORM(rnormf, float, true)
 
+#pragma section circular
 __PL_UNARY_FAST(sin, __sinf) __PL_UNARY_FAST(cos, __cosf) __PL_UNARY_FAST(tan, __tanf)
 __PL_THREE_NAMES(__PL_VOID, sincos, __PL_X_TWO_OUT, __PL_FAST(__sincosf, __ptxlens::sincos)(x, sine, cosine),
                  __ptxlens::sincos(x, sine, cosine))
@@ -160,6 +168,7 @@ __PL_FUNCTION(__PL_VOID, sincospi, __PL_X_TWO_OUT, (void)(*sine = sinpi(x), *cos
 __PL_UNARY(asin) __PL_UNARY(acos) __PL_UNARY(atan)
 __PL_BINARY_AS(atan2, __ptxlens::atan2(x, y))
 
+#pragma section hyperbolic
 __PL_UNARY(sinh) __PL_UNARY(cosh) __PL_UNARY(asinh) __PL_UNARY(acosh) __PL_UNARY(atanh)
 #if __CUDA_ARCH__ >= 750
 __PL_UNARY_FAST(tanh, __tanhf)
@@ -167,6 +176,7 @@ __PL_UNARY_FAST(tanh, __tanhf)
 __PL_UNARY(tanh)
 #endif
 
+#pragma section special
 __PL_UNARY(erf) __PL_UNARY(erfc) __PL_UNARY(lgamma) __PL_UNARY(tgamma)
 __PL_EXTRA(erfcx, __ptxlens::erfcx(x))
 __PL_EXTRA(normcdf, __ptxlens::normcdf(x))
@@ -174,6 +184,7 @@ __PL_EXTRA(erfinv, __ptxlens::erfinv(x))
 __PL_EXTRA(erfcinv, __ptxlens::erfcinv(x))
 __PL_EXTRA(normcdfinv, __ptxlens::normcdfinv(x))
 
+#pragma section bessel
 #define __PL_BESSEL(name, kind, order) __PL_EXTRA(name, __ptxlens::bessel_##kind(order, x))
 __PL_BESSEL(j0, j, 0) __PL_BESSEL(j1, j, 1) __PL_BESSEL(y0, y, 0) __PL_BESSEL(y1, y, 1)
 __PL_BESSEL(cyl_bessel_i0, i, 0) __PL_BESSEL(cyl_bessel_i1, i, 1)
@@ -181,6 +192,7 @@ __PL_BESSEL(cyl_bessel_i0, i, 0) __PL_BESSEL(cyl_bessel_i1, i, 1)
 __PL_FUNCTION(__PL_SAME, jn, __PL_ORDER_X, __ptxlens::bessel_j(n, x))
 __PL_FUNCTION(__PL_SAME, yn, __PL_ORDER_X, __ptxlens::bessel_y(n, x))
 
+#pragma section classes
 #define __PL_CLASSIFY(R, name, value) \
   __PL_ANY R name(float x) { return value; } \
   __PL_ANY R name(double x) { return value; } \
@@ -198,6 +210,7 @@ __PL_CLASSIFY(int, fpclassify,
 __PL_CLASSIFY_INTRINSICS(__isnan, isnan) __PL_CLASSIFY_INTRINSICS(__isinf, isinf)
 __PL_CLASSIFY_INTRINSICS(__finite, isfinite) __PL_CLASSIFY_INTRINSICS(__signbit, signbit)
 
+#pragma section std
 namespace std {
 #include <ptxlens/std/math.h>
 }

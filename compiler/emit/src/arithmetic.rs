@@ -27,13 +27,17 @@ impl Writer<'_> {
 
     pub(crate) fn fused(&mut self, value: Value, fused: Fused) {
         match fused {
-            Fused::MulWide { signed, factors } => {
+            Fused::MulWide { signed, factors, addend } => {
                 let (d, [a, b]) = (self.define(value), factors.map(|factor| self.operand(factor)));
-                put!(self, "mul.wide.{} {d}, {a}, {b}", register_type(Type::I32, signed));
+                let ty = register_type(Type::I32, signed);
+                match addend.map(|addend| self.operand(addend)) {
+                    Some(c) => put!(self, "mad.wide.{ty} {d}, {a}, {b}, {c}"),
+                    None => put!(self, "mul.wide.{ty} {d}, {a}, {b}"),
+                }
             }
             Fused::Mad(inputs) => {
                 let (d, [a, b, c]) = (self.define(value), inputs.map(|input| self.operand(input)));
-                put!(self, "mad.lo.s32 {d}, {a}, {b}, {c}");
+                put!(self, "mad.lo.{} {d}, {a}, {b}, {c}", register_type(self.function.type_of(value), true));
             }
             Fused::Shift([shifted, amount]) => self.shift(value, shifted, amount),
         }

@@ -17,6 +17,8 @@ impl Writer<'_> {
             let old = self.held_as(old, output.register);
             self.copy(operands[index], old);
         }
+        let is_named =
+            |number: usize| asm.pieces().any(|piece| matches!(piece, AsmPiece::Operand(named) if named == number));
         for (input, &arg) in asm.inputs.iter().zip(inputs) {
             let operand = match (*input, self.operand(arg)) {
                 (AsmInput::Tied(index), _) => {
@@ -25,6 +27,7 @@ impl Writer<'_> {
                     operands[index as usize]
                 }
                 (AsmInput::Operand(Constraint::Immediate), operand) => operand,
+                (_, unused @ Operand::Immediate(..)) if !is_named(operands.len()) => unused,
                 (AsmInput::Operand(Constraint::Either(ty)), _) => self.held_as(arg, ty),
                 (AsmInput::Operand(Constraint::Register(ty)), Operand::Immediate(_, bits)) => {
                     let register = self.fresh(ty);

@@ -73,10 +73,10 @@ pub fn emit_function(function: &Function, options: &Options) -> FunctionPtx {
         calls: Vec::new(),
         labelled: EntitySet::new(),
         site: function.site(),
-        operands: SecondaryMap::with_capacity(function.values.len()),
+        operands: function.value_table(),
         register_counts: Default::default(),
         serial: 0,
-        body: String::with_capacity(function.values.len() * 32),
+        body: String::with_capacity(function.values.len() * 40),
         line: 0,
         loc: Loc::FUNCTION,
         locs: Vec::with_capacity(function.values.len()),
@@ -151,7 +151,9 @@ impl Writer<'_> {
     }
 
     fn move_to(&mut self, loc: Loc) {
-        (self.loc, self.site) = (loc, self.function.user_site(loc));
+        if loc != self.loc {
+            (self.loc, self.site) = (loc, self.function.user_site(loc));
+        }
     }
 
     fn write_instruction(&mut self, value: Value) {

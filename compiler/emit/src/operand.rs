@@ -49,11 +49,14 @@ pub(crate) enum Operand {
 impl Display for Operand {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match *self {
-            Operand::Register(class, number) => f.write_str(class.prefix()).and_then(|()| number.fmt(f)),
+            Operand::Register(class, number) => {
+                f.write_str(class.prefix())?;
+                f.write_str(itoa::Buffer::new().format(number))
+            }
             Operand::Immediate(Type::F32, bits) => write!(f, "0f{bits:08X}"),
             Operand::Immediate(Type::F64, bits) => write!(f, "0d{bits:016X}"),
             Operand::Immediate(Type::I1 | Type::I8, bits) => bits.fmt(f),
-            Operand::Immediate(ty, bits) => ty.signed(bits).fmt(f),
+            Operand::Immediate(ty, bits) => f.write_str(itoa::Buffer::new().format(ty.signed(bits))),
         }
     }
 }

@@ -10,6 +10,7 @@ pub(crate) enum Fused {
     MulWide {
         signed: bool,
         factors: [Value; 2],
+        addend: Option<Value>,
     },
     Mad([Value; 3]),
     /// A 64-bit shift by a 32-bit amount.
@@ -85,15 +86,20 @@ fn fuse(function: &Function, uses: &SecondaryMap<Value, u32>, block: &[Value], v
                 Some(bits) => (bits < 1 << 31).then_some(b)?,
                 None => widened(function, b).filter(|right| right.0 == signed)?.1,
             };
-            Some(Fused::MulWide { signed, factors: [left, right] })
+            Some(Fused::MulWide { signed, factors: [left, right], addend: None })
         }
-        (BinaryOp::Add, Type::I32) => [(a, b), (b, a)].into_iter().find_map(|(product, addend)| {
+        (BinaryOp::Add, Type::I32 | Type::I64) => [(a, b), (b, a)].into_iter().find_map(|(product, addend)| {
             let inner = &function.values[product];
-            let is_product = matches!(inner.op, Op::Binary { op: BinaryOp::Mul, .. })
-                && !function.as_constant(inner.args[1]).is_some_and(u64::is_power_of_two);
             // Values are numbered in order, so this keeps a product from being pulled into a loop.
-            (is_product && uses[product] == 1 && product >= block[0])
-                .then(|| Fused::Mad([inner.args[0], inner.args[1], addend]))
+            let is_own = uses[product] == 1 && product >= block[0];
+            (is_own && matches!(inner.op, Op::Binary { op: BinaryOp::Mul, .. })).then_some(())?;
+            match fuse(function, uses, block, product) {
+                Some(Fused::MulWide { signed, factors, .. }) => {
+                    Some(Fused::MulWide { signed, factors, addend: Some(addend) })
+                }
+                _ if function.as_constant(inner.args[1]).is_some_and(u64::is_power_of_two) => None,
+                _ => Some(Fused::Mad([inner.args[0], inner.args[1], addend])),
+            }
         }),
         (BinaryOp::Shl | BinaryOp::SShr | BinaryOp::UShr, Type::I64) => {
             Some(Fused::Shift([a, widened(function, b)?.1]))
@@ -105,7 +111,7 @@ fn fuse(function: &Function, uses: &SecondaryMap<Value, u32>, block: &[Value], v
 /// Goes backward, so that every use of a value is seen before its definition.
 pub(crate) fn select(function: &Function) -> Selection {
     let uses = function.use_counts();
-    let mut fused = SecondaryMap::new();
+    let mut fused = function.value_table();
     let mut needed = EntitySet::with_capacity(function.values.len());
     let computed = |(root, _): (Root, i64)| if let Root::Computed(value) = root { Some(value) } else { None };
     for block in function.blocks.values().rev() {
@@ -127,7 +133,8 @@ pub(crate) fn select(function: &Function) -> Selection {
                 needed.extend(inst.args[1..].iter().copied());
             };
             match (&inst.op, fused[value]) {
-                (_, Some(Fused::MulWide { factors: inputs, .. } | Fused::Shift(inputs))) => needed.extend(inputs),
+                (_, Some(Fused::MulWide { factors, addend, .. })) => needed.extend(factors.into_iter().chain(addend)),
+                (_, Some(Fused::Shift(inputs))) => needed.extend(inputs),
                 (_, Some(Fused::Mad(inputs))) => needed.extend(inputs),
                 (Op::Load(how) | Op::Store(how), _) => access(how.space),
                 (Op::Atomic(how), _) => access(how.space),

@@ -35,7 +35,7 @@ fn holding(global: Global, bytes: &[u8], addresses: &[(u64, RelocationTarget, i6
 fn a_module_of_everything() {
     let options = Options::default();
     let emit = |lowered: &Function| {
-        Arc::new(emit_function(&passes::optimise(&passes::simplify(lowered, &Opaque), &Opaque, true), &options))
+        Arc::new(emit_function(&passes::optimise(&passes::simplify(lowered, &Opaque), &Opaque, &options), &options))
     };
     let functions: Vec<_> = text::parse(include_str!("snapshots/everything.ir")).unwrap().iter().map(emit).collect();
     let address = |global: &Global| RelocationTarget::Global(global.reference());

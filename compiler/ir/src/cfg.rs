@@ -1,8 +1,8 @@
 //! The shape of a function's control flow: order, predecessors, dominators and loops.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
-use smallvec::SmallVec;
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 
+use crate::function::table;
 use crate::{Block, Function};
 
 /// The reachable blocks, and the dominator tree as in Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
@@ -10,13 +10,15 @@ pub struct Cfg {
     /// Reverse postorder: a block comes after its dominators, and a branch's first target before its second.
     pub order: Vec<Block>,
     nodes: SecondaryMap<Block, Node>,
+    predecessors: Vec<Block>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 struct Node {
     /// One more than its index in the order, and zero if unreachable.
     position: u32,
-    predecessors: SmallVec<[Block; 4]>,
+    /// Its part of the list of all predecessors.
+    predecessors: (u32, u32),
     dominator: Option<Block>,
     /// The blocks that it dominates are numbered `first..first + size` in a walk of the tree.
     first: u32,
@@ -31,33 +33,51 @@ impl Cfg {
     /// No edge may lead to `entry`.
     pub fn of_graph<I: DoubleEndedIterator<Item = Block>>(entry: Block, successors: impl Fn(Block) -> I) -> Self {
         let order = order_from(entry, &successors);
-        let mut nodes = SecondaryMap::<Block, Node>::with_capacity(order.len());
+        let mut nodes = table::<Block, Node>(order.iter().max().map_or(0, |last| last.index() + 1));
+        order.iter().flat_map(|&block| successors(block)).for_each(|next| nodes[next].size += 1);
+        let mut total = 0;
         for (position, &block) in (1..).zip(&order) {
-            nodes[block].position = position;
+            let edges = nodes[block].size;
+            nodes[block] = Node { position, predecessors: (total, total), ..Node::default() };
+            total += edges;
+        }
+        let mut predecessors = vec![entry; total as usize];
+        for &block in &order {
             for next in successors(block) {
-                let predecessors = &mut nodes[next].predecessors;
-                if predecessors.last() != Some(&block) {
-                    predecessors.push(block);
+                let (start, end) = &mut nodes[next].predecessors;
+                if start == end || predecessors[*end as usize - 1] != block {
+                    predecessors[*end as usize] = block;
+                    *end += 1;
                 }
             }
         }
-        let mut cfg = Self { order, nodes };
-        cfg.find_dominators();
+        let mut cfg = Self { order, nodes, predecessors };
+        cfg.refine_dominators();
         cfg.number_tree();
+        // One round is enough unless a loop has several entries.
+        let enters_sideways = |cfg: &Self, block| {
+            cfg.predecessors(block)
+                .iter()
+                .any(|&from| cfg.position(from) > cfg.position(block) && !cfg.dominates(block, from))
+        };
+        if cfg.order.iter().any(|&block| enters_sideways(&cfg, block)) {
+            while cfg.refine_dominators() {}
+            cfg.number_tree();
+        }
         cfg
     }
 
-    fn find_dominators(&mut self) {
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for &block in &self.order[1..] {
-                let is_known = |&other: &Block| other == self.order[0] || self.nodes[other].dominator.is_some();
-                // Latest first, so that a long chain of exits to one block is climbed only once.
-                let known = self.predecessors(block).iter().rev().copied().filter(is_known);
-                let dominator = known.reduce(|a, b| self.common_dominator(a, b));
-                changed |= std::mem::replace(&mut self.nodes[block].dominator, dominator) != dominator;
-            }
+    /// Whether any changed.
+    fn refine_dominators(&mut self) -> bool {
+        let mut changed = false;
+        for &block in &self.order[1..] {
+            let is_known = |&other: &Block| other == self.order[0] || self.nodes[other].dominator.is_some();
+            // Latest first, so that a long chain of exits to one block is climbed only once.
+            let known = self.predecessors(block).iter().rev().copied().filter(is_known);
+            let dominator = known.reduce(|a, b| self.common_dominator(a, b));
+            changed |= std::mem::replace(&mut self.nodes[block].dominator, dominator) != dominator;
         }
+        changed
     }
 
     pub fn common_dominator(&self, mut a: Block, mut b: Block) -> Block {
@@ -69,17 +89,17 @@ impl Cfg {
     }
 
     fn number_tree(&mut self) {
+        self.order.iter().for_each(|&block| self.nodes[block].size = 1);
         for &block in self.order.iter().rev() {
-            self.nodes[block].size += 1;
             if let Node { dominator: Some(parent), size, .. } = self.nodes[block] {
                 self.nodes[parent].size += size;
+                // For now, how far its numbers start from the end of its parent's.
+                self.nodes[block].first = self.nodes[parent].size - 1;
             }
         }
-        let mut taken = SecondaryMap::<Block, u32>::new();
         for &block in &self.order {
-            if let Node { dominator: Some(parent), size, .. } = self.nodes[block] {
-                self.nodes[block].first = self.nodes[parent].first + 1 + taken[parent];
-                taken[parent] += size;
+            if let Node { dominator: Some(parent), first: from_end, .. } = self.nodes[block] {
+                self.nodes[block].first = self.nodes[parent].first + self.nodes[parent].size - from_end;
             }
         }
     }
@@ -95,7 +115,8 @@ impl Cfg {
 
     /// Each reachable predecessor once, in order.
     pub fn predecessors(&self, block: Block) -> &[Block] {
-        &self.nodes[block].predecessors
+        let (start, end) = self.nodes[block].predecessors;
+        &self.predecessors[start as usize..end as usize]
     }
 
     pub fn immediate_dominator(&self, block: Block) -> Option<Block> {
@@ -116,7 +137,7 @@ impl Cfg {
     /// The blocks in an order where those that a block dominates directly follow it.
     pub fn tree_order(&self) -> Vec<Block> {
         let mut blocks = self.order.clone();
-        blocks.sort_unstable_by_key(|&block| self.nodes[block].first);
+        self.order.iter().for_each(|&block| blocks[self.nodes[block].first as usize] = block);
         blocks
     }
 
@@ -139,8 +160,9 @@ pub(crate) fn reverse_postorder(function: &Function) -> Vec<Block> {
 }
 
 fn order_from<I: DoubleEndedIterator<Item = Block>>(entry: Block, successors: impl Fn(Block) -> I) -> Vec<Block> {
-    let (mut order, mut seen) = (Vec::new(), EntitySet::new());
-    let mut stack = vec![(entry, successors(entry))];
+    let (mut order, mut seen) = (Vec::with_capacity(32), EntitySet::with_capacity(128));
+    let mut stack = Vec::with_capacity(24);
+    stack.push((entry, successors(entry)));
     while let Some((block, pending)) = stack.last_mut() {
         match pending.next_back() {
             Some(next) if seen.insert(next) => stack.push((next, successors(next))),
@@ -166,7 +188,7 @@ pub struct Loops {
 impl Loops {
     pub fn new(cfg: &Cfg) -> Self {
         let mut loops = Self { headers: Vec::new(), innermost: SecondaryMap::new(), parent: SecondaryMap::new() };
-        for &header in cfg.order.iter().rev() {
+        for &header in cfg.order.iter().rev().filter(|&&block| cfg.is_reentered(block)) {
             let mut pending: Vec<Block> =
                 cfg.predecessors(header).iter().copied().filter(|&latch| cfg.dominates(header, latch)).collect();
             if pending.is_empty() {

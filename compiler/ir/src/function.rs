@@ -46,13 +46,30 @@ pub struct Origin {
     pub inlined_at: Option<Loc>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Inst {
     pub op: Op,
     /// `None` if it gives no value, or gives its values through [`Op::Result`].
     pub ty: Option<Type>,
     pub args: SmallVec<[Value; 4]>,
     pub loc: Loc,
+}
+
+/// `SmallVec` clones one element at a time, and the passes copy instructions by the million.
+impl Clone for Inst {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { op: self.op.clone(), ty: self.ty, args: arguments(&self.args), loc: self.loc }
+    }
+}
+
+#[inline]
+pub(crate) fn arguments(values: &[Value]) -> SmallVec<[Value; 4]> {
+    match *values {
+        [a] => SmallVec::from_buf_and_len([a; 4], 1),
+        [a, b] => SmallVec::from_buf_and_len([a, b, a, a], 2),
+        _ => SmallVec::from_slice(values),
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -132,6 +149,12 @@ pub struct BlockData {
     pub insts: Vec<Value>,
     pub terminator: Terminator,
     pub unroll: Option<Unroll>,
+}
+
+impl BlockData {
+    pub(crate) fn is_blank(&self) -> bool {
+        self.terminator.exit == Exit::Unreachable && self.insts.is_empty() && self.params.is_empty()
+    }
 }
 
 impl Default for BlockData {
@@ -241,7 +264,7 @@ impl Function {
             values: PrimaryMap::new(),
             blocks: [BlockData::default()].into_iter().collect(),
             origins: [Origin { site, inlined_at: None }].into_iter().collect(),
-            floating: FxHashMap::default(),
+            floating: FxHashMap::with_capacity_and_hasher(14, Default::default()),
         }
     }
 
@@ -290,7 +313,7 @@ impl Function {
 
     /// Makes an instruction, which the caller then puts in a block.
     pub fn create(&mut self, op: Op, ty: Option<Type>, args: &[Value], loc: Loc) -> Value {
-        self.values.push(Inst { op, ty, args: SmallVec::from_slice(args), loc })
+        self.values.push(Inst { op, ty, args: arguments(args), loc })
     }
 
     /// The one value for an operation that [`Op::is_floating`].
@@ -327,15 +350,24 @@ impl Function {
         self.blocks.values().map(|block| block.insts.len() + 1).sum()
     }
 
+    /// A table with room for every value, which is far cheaper than one that grows.
+    pub fn value_table<T: Clone + Default>(&self) -> SecondaryMap<Value, T> {
+        table(self.values.len())
+    }
+
+    pub fn block_table<T: Clone + Default>(&self) -> SecondaryMap<Block, T> {
+        table(self.blocks.len())
+    }
+
     pub fn use_counts(&self) -> SecondaryMap<Value, u32> {
-        let mut counts = SecondaryMap::with_capacity(self.values.len());
+        let mut counts = self.value_table();
         self.for_each_use(|value, _| counts[value] += 1);
         counts
     }
 
     /// The block of each instruction and block parameter.
     pub fn defining_blocks(&self) -> SecondaryMap<Value, Option<Block>> {
-        let mut blocks = SecondaryMap::with_capacity(self.values.len());
+        let mut blocks = self.value_table();
         for (block, data) in &self.blocks {
             data.params.iter().chain(&data.insts).for_each(|&value| blocks[value] = Some(block));
         }
@@ -354,6 +386,10 @@ impl Function {
                 add(RelocationTarget::Function(callee), inst.loc);
             }
         }
+        if !self.floating.keys().any(|(op, _)| matches!(op, Op::FunctionAddress(_) | Op::GlobalAddress(_))) {
+            return found;
+        }
+        let mut add = |target, loc| found.extend(seen.insert(target).then_some((target, loc)));
         self.for_each_use(|value, loc| match &self.values[value].op {
             Op::FunctionAddress(symbol) => add(RelocationTarget::Function(**symbol), loc),
             Op::GlobalAddress(global) => add(RelocationTarget::Global(**global), loc),
@@ -371,4 +407,10 @@ impl Function {
             block.terminator.uses().for_each(|value| visit(value, block.terminator.loc));
         }
     }
+}
+
+pub(crate) fn table<K: EntityRef, V: Clone + Default>(length: usize) -> SecondaryMap<K, V> {
+    let mut table = SecondaryMap::new();
+    table.resize(length);
+    table
 }

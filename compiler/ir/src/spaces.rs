@@ -42,7 +42,7 @@ impl SpaceSet {
 
 /// A set for each `ptr` and `i64` value, read as a generic address.
 pub fn infer(function: &Function, cfg: &Cfg) -> SecondaryMap<Value, SpaceSet> {
-    let mut sets = SecondaryMap::with_capacity(function.values.len());
+    let mut sets = function.value_table();
     for &value in function.floating.values() {
         sets[value] = transfer(function, &sets, value);
     }

@@ -42,7 +42,7 @@ fn simplify() {
 
 #[test]
 fn optimise() {
-    check_folder("optimise", |function, program| passes::optimise(function, program, true));
+    check_folder("optimise", |function, program| passes::optimise(function, program, &Default::default()));
 }
 
 fn function(body: &str) -> Function {

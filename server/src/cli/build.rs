@@ -79,5 +79,9 @@ fn build_file(
             rules.push(Rule { module: path.into(), inputs });
         }
     }
+    // The system frees the last one faster.
+    if arguments.files.last().is_some_and(|last| last == source) {
+        std::mem::forget(compiler);
+    }
     Ok(Status::Clean)
 }

@@ -25,7 +25,7 @@ fn may_waste_memory(db: &dyn Db, item: Item<'_>) -> bool {
 #[salsa::tracked]
 fn memory_hints(db: &dyn Db, item: Item<'_>) -> Vec<Finding> {
     let (unit, Some(function)) = (item.unit(db), simplified(db, item)) else { return Vec::new() };
-    ptxlens_checks::check_memory(&passes::optimise(function, &UnitProgram { db, unit }, unit.options(db).fmad))
+    ptxlens_checks::check_memory(&passes::optimise(function, &UnitProgram { db, unit }, unit.options(db)))
 }
 
 fn hints(db: &Database, unit: Unit) -> Vec<Report> {

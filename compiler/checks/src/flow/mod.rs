@@ -34,7 +34,7 @@ fn settle<Fact: Clone + Default + PartialEq>(
     mut transfer: impl FnMut(&SecondaryMap<Value, Fact>, Value) -> Fact,
     mut join: impl FnMut(&SecondaryMap<Value, Fact>, (Block, Value), Fact, &Fact) -> Fact,
 ) -> SecondaryMap<Value, Fact> {
-    let mut facts = SecondaryMap::with_capacity(function.values.len());
+    let mut facts = function.value_table();
     for (value, _) in function.values.iter().filter(|(_, inst)| inst.op.is_floating()) {
         facts[value] = transfer(&facts, value);
     }

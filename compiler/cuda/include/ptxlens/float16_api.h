@@ -13,7 +13,7 @@
 #define __PL_BITS2(h) __builtin_bit_cast(unsigned, h)
 #define __PL_FROM_BITS2(...) __builtin_bit_cast(__PL_H2, __VA_ARGS__)
 
-// Types
+#pragma section types
 
 typedef struct __attribute__((aligned(2))) { unsigned short x; } __PL_RAW;
 typedef struct __attribute__((aligned(4))) { unsigned short x, y; } __PL_RAW2;
@@ -61,12 +61,13 @@ struct __attribute__((aligned(4))) __PL_H2 {
   __PL_ANY operator __PL_RAW2() const { return __PL_RAW2{x.__x, y.__x}; }
 };
 
-// Conversions
+#pragma section conversions
 
 __PL_ANY float __PL_NAME(__, 2float)(__PL_H a) { return __PL_FLOAT(a); }
 __PL_ANY __PL_H __PL_NAME(__float2, )(float x) { return __PL_ROUND(x); }
 __PL_ANY __PL_H __PL_NAME(__double2, )(double x) { return __PL_ROUND(x); }
 
+#pragma section roundings
 #define __PL_CONVERT(suffix, name, T, Exact, type, out) \
   __PL_ANY __PL_H __PL_NAME(__##name##2, _##suffix)(T x) { \
     return __builtin_bit_cast(__PL_H, __PL_FORMAT::narrow_##suffix((Exact)x)); \
@@ -90,12 +91,13 @@ __PL_ANY unsigned char __PL_NAME(__, 2uchar_rz)(__PL_H a) {
   return __ptxlens::saturate_to<unsigned char>(__PL_FLOAT(a));
 }
 
+#pragma section bits
 __PL_ANY short __PL_NAME(__, _as_short)(__PL_H a) { return (short)a.__x; }
 __PL_ANY unsigned short __PL_NAME(__, _as_ushort)(__PL_H a) { return a.__x; }
 __PL_ANY __PL_H __PL_NAME(__short_as_, )(short bits) { return __PL_FROM_BITS(bits); }
 __PL_ANY __PL_H __PL_NAME(__ushort_as_, )(unsigned short bits) { return __PL_FROM_BITS(bits); }
 
-// Pairs
+#pragma section pairs
 
 __PL_ANY __PL_H2 __PL_NAME(make_, 2)(__PL_H low, __PL_H high) { return __PL_H2(low, high); }
 __PL_ANY __PL_H2 __PL_NAME(__float2, 2_rn)(float x) { __PL_H a = __PL_ROUND(x); return __PL_H2(a, a); }
@@ -112,7 +114,7 @@ __PL_ANY __PL_H2 __PL_NAME(__lows2, 2)(__PL_H2 a, __PL_H2 b) { return __PL_H2(a.
 __PL_ANY __PL_H2 __PL_NAME(__highs2, 2)(__PL_H2 a, __PL_H2 b) { return __PL_H2(a.y, b.y); }
 __PL_ANY __PL_H2 __lowhigh2highlow(__PL_H2 a) { return __PL_H2(a.y, a.x); }
 
-// Arithmetic
+#pragma section arithmetic
 
 #define __PL_BINARY(name, variant) \
   __PL_ANY __PL_H __h##name##variant(__PL_H a, __PL_H b) { \
@@ -139,6 +141,7 @@ __PL_ANY __PL_H __habs(__PL_H a) { return __PL_FROM_BITS(a.__x & 0x7fff); }
 __PL_ANY __PL_H2 __hneg2(__PL_H2 a) { return __PL_FROM_BITS2(__PL_BITS2(a) ^ 0x80008000u); }
 __PL_ANY __PL_H2 __habs2(__PL_H2 a) { return __PL_FROM_BITS2(__PL_BITS2(a) & 0x7fff7fffu); }
 
+#pragma section fma
 #if __PL_HAS_FMA
 __PL_DEVICE __PL_H __hfma(__PL_H a, __PL_H b, __PL_H c) {
   return __PL_FROM_BITS(__PL_FORMAT::fma(a.__x, b.__x, c.__x));
@@ -158,7 +161,7 @@ __PL_DEVICE __PL_H2 __hcmadd(__PL_H2 a, __PL_H2 b, __PL_H2 c) {
 }
 #endif
 
-// Comparisons
+#pragma section comparisons
 
 #define __PL_COMPARE(name, ...) \
   __PL_ANY bool __h##name(__PL_H left, __PL_H right) { \
@@ -182,7 +185,7 @@ __PL_ANY bool __hisnan(__PL_H a) { return (a.__x & 0x7fff) > __PL_INFINITY; }
 __PL_ANY __PL_H2 __hisnan2(__PL_H2 a) { return __hneu2(a, a); }
 __PL_ANY int __hisinf(__PL_H a) { return (a.__x == __PL_INFINITY) - (a.__x == (0x8000 | __PL_INFINITY)); }
 
-// Math, by way of float
+#pragma section math
 
 #define __PL_MATH(name, ...) \
   __PL_DEVICE __PL_H h##name(__PL_H a) { float x = __PL_FLOAT(a); return __PL_ROUND(__VA_ARGS__); } \
@@ -198,7 +201,7 @@ __PL_MATH(tanh_approx, __tanhf(x))
 __PL_MATH(tanh_approx, tanhf(x))
 #endif
 
-// Memory and warps
+#pragma section memory
 
 #define __PL_LOAD16(name, hint) \
   __PL_DEVICE __PL_H name(const __PL_H *p) { return __PL_FROM_BITS(__builtin_ptx_load(&p->__x, hint)); } \
@@ -210,6 +213,7 @@ __PL_LOAD16(__ldg, "nc") __PL_LOAD16(__ldca, "ca") __PL_LOAD16(__ldcg, "cg")
 __PL_LOAD16(__ldcs, "cs") __PL_LOAD16(__ldlu, "lu") __PL_LOAD16(__ldcv, "cv")
 __PL_STORE16(__stwb, "wb") __PL_STORE16(__stcg, "cg") __PL_STORE16(__stcs, "cs") __PL_STORE16(__stwt, "wt")
 
+#pragma section shuffles
 #define __PL_SHUFFLE16(name, Lane, lane) \
   __PL_SHUFFLE_AS(name, Lane, lane, __PL_H2, unsigned) \
   __PL_DEVICE __PL_H name(unsigned mask, __PL_H a, Lane lane, int width = 32) { \
@@ -218,7 +222,7 @@ __PL_STORE16(__stwb, "wb") __PL_STORE16(__stcg, "cg") __PL_STORE16(__stcs, "cs")
 __PL_SHUFFLE16(__shfl_sync, int, lane) __PL_SHUFFLE16(__shfl_xor_sync, int, lane_mask)
 __PL_SHUFFLE16(__shfl_up_sync, unsigned, delta) __PL_SHUFFLE16(__shfl_down_sync, unsigned, delta)
 
-// Operators
+#pragma section operators
 
 #define __PL_OPERATOR(T, symbol, assign, function) \
   __PL_ANY T operator symbol(const T &a, const T &b) { return function(a, b); } \
@@ -242,6 +246,8 @@ __PL_ALL_OPERATORS(__PL_H, , , __hdiv, __PL_FROM_BITS(__PL_ONE))
 #ifdef __PL_PAIR_OPERATORS
 __PL_ALL_OPERATORS(__PL_H2, 2, b, __h2div, __PL_FROM_BITS2(__PL_ONE * 0x10001u))
 #endif
+
+#pragma section rest
 
 #undef __PL_H
 #undef __PL_H2

@@ -37,3 +37,7 @@
   __PL_DEVICE R name(A a, A b, A c) { \
     R r; asm(instruction " %0, %1, %2, %3;" : out(r) : in(a), in(b), in(c)); return r; \
   }
+
+// Looking up a namespace reads the first section that opens it, so let that be a short one.
+namespace std {}
+namespace __ptxlens {}

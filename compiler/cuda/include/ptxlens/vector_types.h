@@ -19,15 +19,18 @@ __PL_VECTORS(char, signed char, 2, 4)
 __PL_VECTORS(uchar, unsigned char, 2, 4)
 __PL_VECTORS(short, short, 4, 8)
 __PL_VECTORS(ushort, unsigned short, 4, 8)
+#pragma section words
 __PL_VECTORS(int, int, 8, 16)
 __PL_VECTORS(uint, unsigned, 8, 16)
 __PL_VECTORS(float, float, 8, 16)
+#pragma section wide
 __PL_WIDE_VECTORS(long, long, 2 * __SIZEOF_LONG__)
 __PL_WIDE_VECTORS(ulong, unsigned long, 2 * __SIZEOF_LONG__)
 __PL_WIDE_VECTORS(longlong, long long, 16)
 __PL_WIDE_VECTORS(ulonglong, unsigned long long, 16)
 __PL_WIDE_VECTORS(double, double, 16)
 
+#pragma section dim3
 struct dim3 {
   unsigned x, y, z;
   __PL_CONSTEXPR dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}

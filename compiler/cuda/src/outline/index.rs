@@ -1,10 +1,11 @@
 //! Which section of the built-in headers declares each name, so that only those that a file uses are read.
 //!
-//! `include/ptxlens/index.txt` has each section's path in brackets, and then lines of some roles and the names that have them.
+//! `include/ptxlens/index.txt` has each section's path and name in brackets, and then lines of some roles and the names that have them.
 //! It covers every set of options. The test here writes it.
 
 use std::path::Path;
 
+use ptxlens_source::Name;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -30,12 +31,13 @@ const ANONYMOUS: &str = "<anonymous>";
 pub struct Index(FxHashMap<&'static str, SmallVec<[(u8, &'static str); 2]>>);
 
 impl Index {
-    pub fn of(sections: &[&Path]) -> Self {
+    pub fn of(sections: &[(&Path, Name)]) -> Self {
         let text = builtin_header("ptxlens/index.txt").unwrap_or_default();
         let mut parts: Vec<(u8, &'static str)> = (text.split("\n[").skip(1))
             .filter_map(|part| {
-                let (path, lines) = part.split_once(']')?;
-                Some((sections.iter().position(|each| each.as_os_str() == path)? as u8, lines))
+                let (title, lines) = part.split_once(']')?;
+                let (path, name) = title.split_once(' ').unwrap_or((title, ""));
+                Some((sections.iter().position(|each| each.1 == name && each.0.as_os_str() == path)? as u8, lines))
             })
             .collect();
         parts.sort_unstable_by_key(|&(section, _)| section);

@@ -209,6 +209,12 @@ impl Preprocessor<'_> {
                 tokens.push(name.respelled(TokenKind::Punctuator, ")"));
                 self.push_tokens(tokens);
             }
+            ("section", _)
+                if let Some(name) = rest.first()
+                    && let Some(owner) = self.section_owner() =>
+            {
+                owner.section = name.token.text
+            }
             ("pack", _) => self.pragma_pack(rest),
             ("push_macro", Some(name)) => self.state.pushed_macros.push((name, self.state.macros.get(&name).cloned())),
             ("pop_macro", Some(name)) => {

@@ -123,6 +123,8 @@ struct OpenFile {
     file: u32,
     /// Its path, if it is a built-in header.
     header: Option<&'static Path>,
+    /// The name of its present section.
+    section: Name,
     lexemes: Arc<[Lexeme]>,
     next: usize,
     outer_conditionals: usize,
@@ -205,7 +207,14 @@ impl<'db> Preprocessor<'db> {
 
     fn open(&mut self, file: u32, lexemes: Arc<[Lexeme]>, next: usize) {
         let outer_conditionals = if self.open_files.is_empty() { 0 } else { self.state.conditionals.len() };
-        self.open_files.push(OpenFile { file, header: None, lexemes, next, outer_conditionals });
+        self.open_files.push(OpenFile {
+            file,
+            header: None,
+            section: Name::default(),
+            lexemes,
+            next,
+            outer_conditionals,
+        });
     }
 
     fn run(&mut self) -> State {

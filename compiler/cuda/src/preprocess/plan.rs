@@ -1,7 +1,8 @@
 //! The text of the built-in headers, put off until it is needed.
 //!
 //! Including a built-in header obeys its directives and only notes where its other lines are. Those are expanded later, a
-//! *section* at a time: a header that has `#pragma once`, with those that it includes which have none. They see the macros
+//! *section* at a time: a header that has `#pragma once`, with those that it includes which have none, or the part of
+//! that from one `#pragma section NAME` to the next. They see the macros
 //! of the headers and of the compiler, and none of the user's.
 
 use std::ops::Range;
@@ -12,7 +13,7 @@ use ptxlens_source::{Db, Name, Unit};
 
 use super::expand::Macro;
 use super::headers::builtin_header;
-use super::{File, Preprocessed, Preprocessor, State};
+use super::{File, OpenFile, Preprocessed, Preprocessor, State};
 use crate::lex::{Lexeme, lex_part};
 
 #[derive(Clone, Debug)]
@@ -45,8 +46,8 @@ impl Eq for Step {}
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
-    /// The header that names each section, in the order that their text starts.
-    pub sections: Vec<&'static Path>,
+    /// Each one's header and name, in the order that their text starts.
+    pub sections: Vec<(&'static Path, Name)>,
     steps: Vec<Step>,
     file_count: usize,
 }
@@ -70,7 +71,7 @@ impl Plan {
         let end = self.steps.iter().rposition(is_wanted).map_or(0, |last| last + 1);
         let mut state = State::default();
         state.macros.reserve(end);
-        let file = File { path: self.sections[wanted].into(), builtin: true, line_shift: 0, presumed_name: None };
+        let file = File { path: self.sections[wanted].0.into(), builtin: true, line_shift: 0, presumed_name: None };
         state.output.files.resize(self.file_count, file);
         let mut preprocessor = Preprocessor::new(db, unit, state);
         preprocessor.replay = Some((wanted, self.steps[..end].iter()));
@@ -89,13 +90,24 @@ impl Preprocessor<'_> {
         }
     }
 
+    /// The open header that the present text belongs to.
+    pub(super) fn section_owner(&mut self) -> Option<&mut OpenFile> {
+        let is_once = |open: &OpenFile| open.header.is_some() && self.state.included_once.contains(&open.file);
+        let first = || self.open_files.iter().position(|open| open.header.is_some());
+        let index = self.open_files.iter().rposition(is_once).or_else(first)?;
+        self.open_files.get_mut(index)
+    }
+
     pub(super) fn plan_text(&mut self, unread: Lexeme) {
-        let headers = || self.open_files.iter().filter_map(|open| Some((open.file, open.header?)));
-        let own = headers().rfind(|(file, _)| self.state.included_once.contains(file)).or(headers().next());
-        let Some(((_, owner), (file, path))) = own.zip(headers().next_back()) else { return };
+        let owner = self.section_owner().and_then(|open| Some((open.header?, open.section)));
+        let Some((owner, (file, path))) =
+            owner.zip(self.open_files.last().and_then(|open| Some((open.file, open.header?))))
+        else {
+            return;
+        };
         let output = &mut self.state.output;
         let plan = Arc::make_mut(&mut output.plan);
-        let known = plan.sections.iter().rposition(|&each| std::ptr::eq(each, owner));
+        let known = plan.sections.iter().rposition(|each| std::ptr::eq(each.0, owner.0) && each.1 == owner.1);
         plan.sections.extend(known.is_none().then_some(owner));
         let (section, bytes) = (known.unwrap_or(plan.sections.len() - 1), unread.start as usize..unread.end as usize);
         plan.add(

@@ -34,9 +34,11 @@ fn compile(written: &Parts) -> String {
     for function in &written.functions {
         simplified.functions.push(Arc::new(passes::simplify(function, &simplified)));
     }
-    let options = Options::default();
-    let emit =
-        |function: &Arc<Function>| Arc::new(emit_function(&passes::optimise(function, &simplified, false), &options));
+    let mut options = Options::default();
+    options.fmad = false;
+    let emit = |function: &Arc<Function>| {
+        Arc::new(emit_function(&passes::optimise(function, &simplified, &options), &options))
+    };
     let functions = simplified.functions.iter().map(emit).collect();
     let module = Module { functions, variables: vec![Arc::new(simplified.input.clone())], ..Module::default() };
     emit_module(&module, &options, &mut |_| None).text

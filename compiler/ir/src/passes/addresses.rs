@@ -17,7 +17,7 @@ struct Twins {
 
 pub(super) fn run(function: &mut Function) {
     let cfg = Cfg::new(function);
-    let mut twins = Twins { sets: spaces::infer(function, &cfg), twins: SecondaryMap::new() };
+    let mut twins = Twins { sets: spaces::infer(function, &cfg), twins: function.value_table() };
     let mut floating: Vec<Value> = function.floating.values().copied().collect();
     floating.sort_unstable();
     let used = used_pointers(function);

@@ -1,7 +1,6 @@
 //! Where a block is passed one of several addresses and reads it, reads it on each incoming edge instead, if that may
 //! free a slot from memory. It is what `c ? a : b` on variables and `std::max` on references need.
 
-use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::edit::{Aliases, Cursor};
@@ -21,7 +20,7 @@ pub(super) fn run(function: &mut Function) -> bool {
         return false;
     }
     let cfg = Cfg::new(function);
-    let mut may_be_slot = SecondaryMap::<Value, bool>::new();
+    let mut may_be_slot = function.value_table::<bool>();
     for edge in cfg.order.iter().flat_map(|&block| &function.blocks[block].terminator.edges) {
         for (&param, &arg) in function.blocks[edge.to].params.iter().zip(&edge.args) {
             let base = function.split_constant_offset(arg).0;

@@ -12,13 +12,18 @@ pub(super) fn run(old: &Function) -> Function {
     let mut copier = Copier {
         old,
         new: Function::new(old.symbol, old.signature.clone(), old.attributes, old.site()),
-        values: SecondaryMap::with_capacity(old.values.len()),
+        values: old.value_table(),
         slots: SecondaryMap::new(),
         locs: SecondaryMap::with_default(Loc::FUNCTION),
     };
     copier.new.arguments.clone_from(&old.arguments);
+    copier.new.values.reserve(old.instruction_count() + old.floating.len());
+    copier.new.floating.reserve(old.floating.len() / 2);
+    copier.new.blocks.reserve_exact(order.len());
+    copier.locs.resize(old.origins.len());
     copier.copy_origins(&order);
     let mut blocks = SecondaryMap::<Block, Block>::with_default(old.entry());
+    blocks.resize(old.blocks.len());
     order[1..].iter().for_each(|&block| blocks[block] = copier.new.add_block());
     for &block in &order {
         let data = &old.blocks[block];
@@ -40,6 +45,9 @@ fn layout(function: &Function) -> Vec<Block> {
     }
     let cfg = Cfg::new(function);
     let (loops, mut order) = (Loops::new(&cfg), cfg.order.clone());
+    if loops.headers.is_empty() {
+        return order;
+    }
     // A whole loop takes its header's place.
     order.sort_by_cached_key(|&block| {
         let nest = std::iter::once(block).chain(loops.around(block)).map(|block| cfg.position(block));
@@ -78,7 +86,8 @@ impl Copier<'_> {
 
     fn define(&mut self, value: Value) -> Value {
         let inst = &self.old.values[value];
-        let args = inst.args.iter().map(|&arg| self.operand(arg)).collect();
+        let mut args = crate::function::arguments(&inst.args);
+        args.iter_mut().for_each(|arg| *arg = self.operand(*arg));
         let copy = self.new.values.push(Inst { op: inst.op.clone(), ty: inst.ty, args, loc: self.locs[inst.loc] });
         *self.values[value].insert(copy)
     }

@@ -20,7 +20,7 @@ enum Uses {
 }
 
 pub(super) fn run(function: &mut Function) {
-    if !function.instructions().any(|(_, inst)| inst.op == Op::binary(BinaryOp::FMul)) {
+    if !function.instructions().any(|(_, inst)| matches!(inst.op, Op::Binary { op: BinaryOp::FMul, .. })) {
         return;
     }
     let cfg = Cfg::new(function);
@@ -67,7 +67,7 @@ fn move_signs_into_constants(function: &mut Function, cfg: &Cfg) {
 }
 
 fn uses(function: &Function) -> SecondaryMap<Value, Uses> {
-    let mut uses = SecondaryMap::with_capacity(function.values.len());
+    let mut uses = function.value_table();
     for (block, data) in &function.blocks {
         for inst in data.insts.iter().map(|&value| &function.values[value]) {
             let this = if inst.op == Op::binary(BinaryOp::FAdd) { Uses::AdditionsIn(block) } else { Uses::Other };
@@ -83,7 +83,7 @@ fn uses(function: &Function) -> SecondaryMap<Value, Uses> {
 /// How late each value is ready: constants, then parameters, then whatever is tied to its place, in order. A computed
 /// value comes just after its latest operand.
 fn ranks(function: &Function, cfg: &Cfg) -> SecondaryMap<Value, u64> {
-    let mut ranks = SecondaryMap::<Value, u64>::with_capacity(function.values.len());
+    let mut ranks = function.value_table::<u64>();
     for ((op, _), &value) in &function.floating {
         if let Op::Param(index) = op {
             ranks[value] = u64::from(*index) + 1;
@@ -106,7 +106,7 @@ fn ranks(function: &Function, cfg: &Cfg) -> SecondaryMap<Value, u64> {
 
 /// For each value, the latest block in a loop that it depends on something tied to.
 fn varying_loops(function: &Function, cfg: &Cfg, loops: &Loops) -> SecondaryMap<Value, Option<Block>> {
-    let mut blocks = SecondaryMap::<Value, Option<Block>>::new();
+    let mut blocks = function.value_table::<Option<Block>>();
     for &block in cfg.order.iter().filter(|&&block| loops.around(block).next().is_some()) {
         for &value in function.blocks[block].params.iter().chain(&function.blocks[block].insts) {
             let inst = &function.values[value];

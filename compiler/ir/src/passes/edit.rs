@@ -1,31 +1,39 @@
 //! What passes use to change a function.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::EntityRef;
+use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
 
-use crate::{Access, BinaryOp, Block, CastOp, Function, Loc, Op, Type, Value};
+use crate::{Access, BinaryOp, Block, CastOp, Condition, Function, Loc, Op, Terminator, Type, Value};
 
 /// Values that are to be replaced by others.
 #[derive(Default)]
 pub(super) struct Aliases {
-    targets: SecondaryMap<Value, Option<Value>>,
+    targets: Vec<PackedOption<Value>>,
 }
 
 impl Aliases {
     pub fn set(&mut self, from: Value, to: Value) {
         let to = self.resolve(to);
         assert_ne!(from, to, "a value is replaced by itself");
-        self.targets[from] = Some(to);
+        if from.index() >= self.targets.len() {
+            self.targets.resize((2 * from.index()).max(64), None.into());
+        }
+        self.targets[from.index()] = to.into();
     }
 
+    #[inline]
     pub fn resolve(&self, mut value: Value) -> Value {
-        while let Some(target) = self.targets[value] {
+        while let Some(target) = self.targets.get(value.index()).and_then(|target| target.expand()) {
             value = target;
         }
         value
     }
 
     pub fn apply(&self, function: &mut Function) {
+        if self.targets.is_empty() {
+            return;
+        }
         for block in function.blocks.values_mut() {
             for &value in &block.insts {
                 function.values[value].args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
@@ -79,6 +87,16 @@ impl<'a> Cursor<'a> {
         let result = write(&mut Cursor { function, block, loc: Loc::FUNCTION });
         function.blocks[block].insts.extend(rest);
         result
+    }
+
+    /// Ends the block with `terminator`, and goes on in `next`.
+    pub fn continue_in(&mut self, terminator: Terminator, next: Block) {
+        self.function.blocks[self.block].terminator = terminator;
+        self.block = next;
+    }
+
+    pub fn compare(&mut self, condition: Condition, left: Value, right: Value) -> Value {
+        self.push(Op::Compare(condition), Some(Type::I1), &[left, right])
     }
 
     pub fn keep(&mut self, value: Value) {
@@ -157,6 +175,9 @@ impl<'a> Cursor<'a> {
 
 /// Drops the block parameters that `is_kept` refuses, with the arguments passed to them.
 pub(super) fn retain_params(function: &mut Function, is_kept: impl Fn(Value) -> bool) {
+    if function.blocks.values().all(|block| block.params.iter().all(|&param| is_kept(param))) {
+        return;
+    }
     for block in function.blocks.keys() {
         let mut edges = std::mem::take(&mut function.blocks[block].terminator.edges);
         for edge in &mut edges {

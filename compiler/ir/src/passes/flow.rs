@@ -1,6 +1,6 @@
 //! Tidies control flow: drops unreachable blocks, skips empty ones and joins straight runs.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::EntitySet;
 
 use super::edit::Aliases;
 use crate::cfg::reverse_postorder;
@@ -8,11 +8,14 @@ use crate::{Block, BlockData, Exit, Function, Terminator};
 
 /// Empties the blocks that nothing reaches, and gives the others in order.
 pub(super) fn remove_unreachable(function: &mut Function) -> Vec<Block> {
+    if function.blocks.len() == 1 {
+        return vec![function.entry()];
+    }
     let order = reverse_postorder(function);
     let mut reachable = EntitySet::with_capacity(function.blocks.len());
     order.iter().for_each(|&block| _ = reachable.insert(block));
     for (block, data) in &mut function.blocks {
-        if !reachable.contains(block) {
+        if !reachable.contains(block) && !data.is_blank() {
             *data = BlockData::default();
         }
     }
@@ -51,7 +54,7 @@ fn skip_empty_blocks(function: &mut Function) {
 
 fn join_runs(function: &mut Function) {
     let order = remove_unreachable(function);
-    let mut incoming = SecondaryMap::<Block, u32>::with_capacity(function.blocks.len());
+    let mut incoming = function.block_table::<u32>();
     order.iter().flat_map(|&block| &function.blocks[block].terminator.edges).for_each(|edge| incoming[edge.to] += 1);
     let mut aliases = None;
     for block in order {

@@ -2,9 +2,10 @@
 //! drops block parameters that always get one value. In [`Mode::Merge`] it also reuses equal values.
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashMap;
+
 use smallvec::SmallVec;
 
+use super::available::{Available, Memory};
 use super::edit::{Aliases, retain_params};
 use crate::cfg::Cfg;
 use crate::{
@@ -17,19 +18,12 @@ pub(super) enum Mode {
     /// Each instruction that is left is where the source had it.
     InPlace,
     Merge,
+    /// Also expands divisions, which hides from other passes what they are.
+    Final,
 }
 
 /// Rules call rules. Past this depth an instruction is written as it is, which bounds the stack.
 const MAX_RULE_DEPTH: u32 = 16;
-
-/// An operation, and the state of memory that it reads, or zero if it reads none.
-#[derive(PartialEq, Eq, Hash)]
-struct Key {
-    op: Op,
-    ty: Option<Type>,
-    args: SmallVec<[Value; 4]>,
-    memory: u32,
-}
 
 pub(super) struct Folder<'a> {
     pub function: &'a mut Function,
@@ -37,25 +31,25 @@ pub(super) struct Folder<'a> {
     program: &'a dyn Program,
     cfg: Cfg,
     aliases: Aliases,
-    available: FxHashMap<Key, Value>,
+    available: Available,
     homes: SecondaryMap<Value, Option<Block>>,
     block: Block,
     loc: Loc,
     depth: u32,
-    /// Names the present state of memory. Whatever may write, or make others' writes visible, starts a new one.
-    memory: u32,
-    memory_states: u32,
+    memory: Memory,
     merges_asm: bool,
+    /// Holds the instructions of the block that is being written again.
+    spare: Vec<Value>,
 }
 
 /// Whether another walk would find nothing more.
 pub(super) fn run(function: &mut Function, program: &dyn Program, mode: Mode) -> bool {
-    let size = if mode == Mode::Merge { function.instruction_count() } else { 0 };
+    let size = if mode != Mode::InPlace { function.instruction_count() } else { 0 };
     let mut folder = Folder {
         cfg: Cfg::new(function),
-        merges_asm: mode == Mode::Merge && !super::dead::has_shared_asm_names(function),
-        available: FxHashMap::with_capacity_and_hasher(size, Default::default()),
-        homes: SecondaryMap::with_capacity(function.values.len()),
+        merges_asm: mode != Mode::InPlace && !super::dead::has_shared_asm_names(function),
+        available: Available::with_capacity(size),
+        homes: function.value_table(),
         block: function.entry(),
         function,
         mode,
@@ -63,11 +57,11 @@ pub(super) fn run(function: &mut Function, program: &dyn Program, mode: Mode) ->
         aliases: Aliases::default(),
         loc: Loc::FUNCTION,
         depth: 0,
-        memory: 0,
-        memory_states: 0,
+        spare: Vec::new(),
+        memory: Memory::default(),
     };
     let order = folder.cfg.order.clone();
-    let mut final_memory = SecondaryMap::<Block, u32>::new();
+    let mut final_memory = folder.function.block_table::<Option<Memory>>();
     for &block in &order {
         let sources = folder.sources(block);
         if sources.is_empty() && block != order[0] {
@@ -76,13 +70,12 @@ pub(super) fn run(function: &mut Function, program: &dyn Program, mode: Mode) ->
             continue;
         }
         folder.block = block;
-        match sources[..] {
-            [only] if final_memory[only] != 0 => folder.memory = final_memory[only],
-            _ => folder.forget_memory(),
+        if mode != Mode::InPlace {
+            folder.memory = folder.available.join(sources.iter().map(|&source| final_memory[source]));
         }
         folder.fold_params(block, &sources);
         folder.fold_block(block);
-        final_memory[block] = folder.memory;
+        final_memory[block] = Some(folder.memory);
     }
     // A loop's header was folded before its back edges were known.
     let mut is_settled = true;
@@ -105,7 +98,8 @@ impl Folder<'_> {
     fn sources(&self, block: Block) -> SmallVec<[Block; 4]> {
         let leads_here =
             |&from: &Block| self.function.blocks[from].terminator.edges.iter().any(|edge| edge.to == block);
-        let sources: SmallVec<[Block; 4]> = self.cfg.predecessors(block).iter().copied().filter(leads_here).collect();
+        let mut sources = SmallVec::<[Block; 4]>::from_slice(self.cfg.predecessors(block));
+        sources.retain(|from| leads_here(from));
         if sources.iter().all(|&source| self.cfg.dominates(block, source)) { SmallVec::new() } else { sources }
     }
 
@@ -145,9 +139,9 @@ impl Folder<'_> {
     }
 
     fn fold_block(&mut self, block: Block) {
-        let insts = std::mem::take(&mut self.function.blocks[block].insts);
-        self.function.blocks[block].insts.reserve(insts.len());
-        for value in insts {
+        let mut insts = std::mem::take(&mut self.spare);
+        insts.append(&mut self.function.blocks[block].insts);
+        for value in insts.drain(..) {
             let inst = &mut self.function.values[value];
             inst.args.iter_mut().for_each(|arg| *arg = self.aliases.resolve(*arg));
             self.loc = inst.loc;
@@ -156,6 +150,7 @@ impl Folder<'_> {
                 self.aliases.set(value, folded);
             }
         }
+        self.spare = insts;
         let terminator = &mut self.function.blocks[block].terminator;
         terminator.uses_mut().for_each(|value| *value = self.aliases.resolve(*value));
         let (Some(tested), false) = (terminator.value, terminator.edges.is_empty()) else { return };
@@ -172,11 +167,6 @@ impl Folder<'_> {
         }
     }
 
-    fn forget_memory(&mut self) {
-        self.memory_states += 1;
-        self.memory = self.memory_states;
-    }
-
     /// Gives a simpler or earlier value that equals `value`, or else puts it in the current block.
     fn place(&mut self, value: Value) -> Value {
         if self.depth < MAX_RULE_DEPTH {
@@ -187,7 +177,7 @@ impl Folder<'_> {
                 return simpler;
             }
         }
-        if self.mode == Mode::Merge
+        if self.mode != Mode::InPlace
             && let Some(earlier) = self.merge(value)
         {
             return earlier;
@@ -199,25 +189,26 @@ impl Folder<'_> {
 
     fn merge(&mut self, value: Value) -> Option<Value> {
         let inst = &self.function.values[value];
-        let memory = match &inst.op {
+        let state = match &inst.op {
             op if op.is_pure() => 0,
-            Op::Load(access) if !access.is_pinned() => self.memory,
-            Op::Asm(asm) if self.merges_asm && !asm.is_pinned() => self.memory,
-            &Op::Store(access) if access.lanes == 1 && !access.is_pinned() => {
-                let (args, stored) = (SmallVec::from_slice(&inst.args[..1]), inst.args[1]);
-                self.forget_memory();
-                // Memory states never span a join, so a load that sees this one is dominated by the store.
-                self.available
-                    .insert(Key { op: Op::Load(access), ty: Some(access.ty), args, memory: self.memory }, stored);
+            Op::Load(access) if !access.is_pinned() => {
+                let state = self.memory.seen_by(*access);
+                if let Some(stored) = self.available.stored(inst.args[0], *access, state) {
+                    return Some(stored);
+                }
+                state
+            }
+            Op::Asm(asm) if self.merges_asm && !asm.is_pinned() => self.memory.whole(),
+            &Op::Store(access) if !access.is_pinned() => {
+                self.available.store(&mut self.memory, access, &inst.args);
                 return None;
             }
             _ => {
-                self.forget_memory();
+                self.available.clobber(&mut self.memory, None);
                 return None;
             }
         };
-        let key = Key { op: inst.op.clone(), ty: inst.ty, args: inst.args.clone(), memory };
-        let earlier = self.available.entry(key).or_insert(value);
+        let earlier = self.available.entry(self.function, value, state);
         let is_usable = match self.homes[*earlier] {
             _ if *earlier == value => false,
             // An asm may depend on which threads run it together, and results stay beside their instruction.

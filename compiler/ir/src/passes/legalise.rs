@@ -24,7 +24,7 @@ pub(super) fn run(function: &mut Function) {
         let mut last = block;
         Cursor::rewrite(function, block, |cursor, value| {
             let inst = &cursor.function.values[value];
-            let args = inst.args.clone();
+            let args = crate::function::arguments(&inst.args);
             match inst.op {
                 Op::Copy(bulk) | Op::Zero(bulk) => expand_bulk(cursor, bulk, args[0], args.get(1).copied()),
                 Op::Load(access) if !is_one_access(access) => match split_load(cursor, args[0], access) {

@@ -1,35 +1,44 @@
 //! The passes, in two stages. The checks read what [`simplify`] gives, and the emitter what [`optimise`] gives.
 //!
-//! No pass reorders instructions that have effects, and only inlining and full unrolling copy them. Each pass is close
+//! No pass reorders instructions that have effects, and only inlining and unrolling copy them. Each pass is close
 //! to linear in the size of the function, and none recurses over it.
 
 mod addresses;
+mod available;
+mod batch;
 mod bits;
 mod choices;
 mod compact;
 mod contract;
 mod dead;
+mod division;
 mod edit;
 mod flatten;
 mod flow;
 mod fold;
 mod indexed;
 mod inline;
+mod invariants;
 mod legalise;
 mod offsets;
 mod parameters;
 mod promote;
+mod read_only;
 mod rules;
 mod skip;
 mod ssa;
 mod unroll;
+mod vectors;
 
 use std::sync::Arc;
+
+use ptxlens_source::Options;
 
 use crate::{Function, Op, Program};
 
 /// How often passes that feed each other are repeated. Stopping early leaves slower code, never wrong code.
 const MAX_ROUNDS: usize = 12;
+const FIRST_WITH_READ_ONLY_CACHE: u16 = 32;
 
 /// Inlines, turns slots and variables into values, folds constants and prunes branches. Nothing is merged or moved.
 /// `program` gives the simplified body of each function that may be inlined, and none for a recursive one.
@@ -66,8 +75,8 @@ pub fn resolve_variables(function: &mut Function, program: &dyn Program) {
     clean(function, program, fold::Mode::InPlace);
 }
 
-/// Makes a simplified function fast, and leaves only what PTX can express. `contract` allows forming `fma`.
-pub fn optimise(simplified: &Function, program: &dyn Program, contract: bool) -> Function {
+/// Makes a simplified function fast, and leaves only what PTX can express.
+pub fn optimise(simplified: &Function, program: &dyn Program, options: &Options) -> Function {
     let mut function = simplified.clone();
     let f = &mut function;
     forget_what_the_checks_need(f);
@@ -91,13 +100,25 @@ pub fn optimise(simplified: &Function, program: &dyn Program, contract: bool) ->
         }
         clean(f, program, fold::Mode::Merge);
     }
-    if contract {
+    if options.fmad {
         contract::run(f);
+    }
+    if invariants::run(f) {
+        check(f, "moving invariants");
+        if !dead::has_shared_asm_names(f) && batch::run(f) {
+            clean(f, program, fold::Mode::Merge);
+        }
     }
     legalise::run(f);
     check(f, "legalising");
+    if options.arch.number >= FIRST_WITH_READ_ONLY_CACHE {
+        read_only::run(f);
+    }
     addresses::run(f);
-    clean(f, program, fold::Mode::Merge);
+    clean(f, program, fold::Mode::Final);
+    vectors::run(f);
+    division::narrow(f);
+    check(f, "optimising");
     compact::run(f)
 }
 

@@ -20,7 +20,7 @@ pub(super) struct Usage {
 
 pub(super) fn find_usages(function: &Function) -> SecondaryMap<Value, Usage> {
     let mut usages = SecondaryMap::<Value, Usage>::new();
-    let mut bases = SecondaryMap::<Value, Option<Value>>::new();
+    let mut bases = function.value_table::<Option<Value>>();
     for &value in function.floating.values() {
         if is_in_frame(function, value) {
             bases[value] = Some(value);
@@ -159,7 +159,7 @@ pub(super) fn forward_read_only(function: &mut Function, program: &dyn Program) 
         }
     }
     let mut aliases = Aliases::default();
-    let mut dropped = SecondaryMap::<Value, bool>::new();
+    let mut dropped = function.value_table::<bool>();
     for &(address, write, source, offset) in &forwarded {
         aliases.set(address, Cursor::at_start(function, |cursor| cursor.offset(source, offset)));
         dropped[write] = true;

@@ -81,7 +81,7 @@ fn place_of(function: &Function, address: Value) -> Option<Place> {
 }
 
 fn find_usages(function: &Function) -> SecondaryMap<Slot, Usage> {
-    let mut usages = SecondaryMap::<Slot, Usage>::with_capacity(function.slots.len());
+    let mut usages = crate::function::table::<Slot, Usage>(function.slots.len());
     for (_, inst) in function.instructions() {
         for (index, &arg) in inst.args.iter().enumerate() {
             let Some(Place { slot, offset }) = place_of(function, arg) else { continue };
@@ -187,7 +187,7 @@ type Chunks = SmallVec<[(u32, Type); 4]>;
 impl Promoter {
     fn rewrite(&mut self, cursor: &mut Cursor<'_>, value: Value) {
         let inst = &cursor.function.values[value];
-        let args = inst.args.clone();
+        let args = crate::function::arguments(&inst.args);
         let promoted =
             |index: usize| place_of(cursor.function, args[index]).filter(|place| !self.pieces[place.slot].is_empty());
         match inst.op {

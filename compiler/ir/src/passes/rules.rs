@@ -36,8 +36,9 @@ impl Folder<'_> {
         if !inst.op.is_pure() {
             return None;
         }
-        if let Some(args) =
-            inst.args.iter().map(|&arg| function.as_constant(arg)).collect::<Option<SmallVec<[u64; 4]>>>()
+        if function.as_constant(first).is_some()
+            && let Some(args) =
+                inst.args.iter().map(|&arg| function.as_constant(arg)).collect::<Option<SmallVec<[u64; 4]>>>()
         {
             let bits = scalar::evaluate(&inst.op, function.type_of(first), ty, &args)?;
             return Some(function.constant(ty, bits));
@@ -89,6 +90,7 @@ impl Folder<'_> {
                 (a == b).then(|| self.function.constant(ty, x.wrapping_sub(y) as u64))
             }
             Or => bits::reassembled(self.function, value),
+            SRem | URem if self.mode == Mode::Final && ty == Type::I64 => self.remainder_by_quotient(op, a, b),
             _ => None,
         }
     }
@@ -125,6 +127,11 @@ impl Folder<'_> {
             }
             Shl | UShr if let Some((x, d)) = inner => self.binary_constant(op, x, c.saturating_add(d).min(width)),
             And => return self.mask(ty, a, c),
+            UDiv | SDiv if self.mode == Mode::Final && c != 0 && width >= 16 => self.divide_by_constant(op, a, c),
+            URem | SRem if self.mode == Mode::Final && c != 0 && width >= 16 => {
+                let divisor = self.function.constant(ty, c);
+                return self.remainder_by_quotient(op, a, divisor);
+            }
             _ => return None,
         })
     }

@@ -4,6 +4,7 @@
 //! Form and the Control Dependence Graph". A block's *frontier* is where its dominance ends. A variable gets a parameter
 //! in the blocks of the iterated frontier of its assignments where it is *live*: read before it is assigned again.
 
+use crate::function::table;
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
@@ -26,7 +27,7 @@ pub(super) fn construct(function: &mut Function) {
         return;
     }
     let cfg = Cfg::new(function);
-    let params = place_params(function, &cfg);
+    let params = if cfg.order.len() > 1 { place_params(function, &cfg) } else { SecondaryMap::new() };
     rename(function, &cfg, &params);
     function.variables.clear();
 }
@@ -55,7 +56,7 @@ fn frontiers(cfg: &Cfg) -> SecondaryMap<Block, Blocks> {
 
 fn place_params(function: &mut Function, cfg: &Cfg) -> SecondaryMap<Block, Vec<(Variable, Value)>> {
     let mut params = SecondaryMap::<Block, Vec<_>>::new();
-    let mut mentions = SecondaryMap::<Variable, Mentions>::new();
+    let mut mentions = table::<Variable, Mentions>(function.variables.len());
     for &block in &cfg.order {
         for &value in &function.blocks[block].insts {
             match function.values[value].op {
@@ -69,7 +70,7 @@ fn place_params(function: &mut Function, cfg: &Cfg) -> SecondaryMap<Block, Vec<(
     }
     let frontiers = frontiers(cfg);
     // Each holds the last variable that it was true of, which saves clearing them.
-    let [mut assigns, mut live, mut placed] = [(); 3].map(|()| SecondaryMap::<Block, Option<Variable>>::new());
+    let [mut assigns, mut live, mut placed] = [(); 3].map(|()| function.block_table::<Option<Variable>>());
     for (variable, Mentions { assigned_in, read_in }) in mentions.iter() {
         let is_one_value =
             matches!(assigned_in[..], [only] if read_in.iter().all(|&b| b != only && cfg.dominates(only, b)));
@@ -105,8 +106,8 @@ fn place_params(function: &mut Function, cfg: &Cfg) -> SecondaryMap<Block, Vec<(
 
 fn rename(function: &mut Function, cfg: &Cfg, params: &SecondaryMap<Block, Vec<(Variable, Value)>>) {
     let mut aliases = Aliases::default();
-    let mut current = SecondaryMap::<Variable, Option<Value>>::new();
-    let mut overwritten: Vec<(Block, Variable, Option<Value>)> = Vec::new();
+    let mut current = table::<Variable, Option<Value>>(function.variables.len());
+    let mut overwritten: Vec<(Block, Variable, Option<Value>)> = Vec::with_capacity(2 * function.variables.len());
     let read = |function: &mut Function, value: Option<Value>, variable: Variable| {
         value.unwrap_or_else(|| function.floating(Op::Undef, function.variables[variable]))
     };

@@ -13,6 +13,8 @@ use crate::{Block, Function, Op, Unroll, Value, Variable, scalar};
 
 /// The instructions that a loop may grow to, by the reason for unrolling it.
 const BUDGET_ASKED: usize = 131_072;
+/// Where it is asked for, but no array stands to leave memory. `ptxas` takes minutes over much more.
+const BUDGET_WISHED: usize = 16_384;
 const BUDGET_ARRAY: usize = 8192;
 const BUDGET_TINY: usize = 160;
 /// No function grows past this many values by unrolling.
@@ -30,8 +32,15 @@ struct Plan {
 
 /// Unrolls loops of which none is inside another. Gives whether it found any, and leaves `Get`s and `Set`s.
 pub(super) fn run(function: &mut Function) -> bool {
+    if function.blocks.len() == 1 {
+        return false;
+    }
     let cfg = Cfg::new(function);
-    let loops = Loops::new(&cfg);
+    if !cfg.has_cycles() {
+        return false;
+    }
+    let (loops, mut has_slots) = (Loops::new(&cfg), false);
+    function.for_each_use(|value, _| has_slots |= matches!(function.values[value].op, Op::SlotAddress(_)));
     let mut bodies = SecondaryMap::<Block, Vec<Block>>::new();
     cfg.order.iter().for_each(|&block| loops.around(block).for_each(|header| bodies[header].push(block)));
     let mut waiting = EntitySet::new();
@@ -41,7 +50,7 @@ pub(super) fn run(function: &mut Function) -> bool {
         let blocks = std::mem::take(&mut bodies[header]);
         let size: usize = blocks.iter().map(|&block| function.blocks[block].insts.len() + 1).sum();
         if !waiting.contains(header)
-            && let limit = allowed_passes(function, &blocks, size).min(room / size).min(MAX_PASSES)
+            && let limit = allowed_passes(function, &blocks, size, has_slots).min(room / size).min(MAX_PASSES)
             && let Some(passes) = count_passes(function, &cfg, &loops, &blocks, limit)
             && may_be_copied(function, &blocks)
         {
@@ -58,10 +67,11 @@ pub(super) fn run(function: &mut Function) -> bool {
     true
 }
 
-fn allowed_passes(function: &Function, blocks: &[Block], size: usize) -> usize {
+fn allowed_passes(function: &Function, blocks: &[Block], size: usize, has_slots: bool) -> usize {
     match function.blocks[blocks[0]].unroll {
         Some(Unroll::Never | Unroll::Count(0 | 1)) => 0,
-        Some(Unroll::Full) => BUDGET_ASKED / size,
+        Some(Unroll::Full) if has_slots => BUDGET_ASKED / size,
+        Some(Unroll::Full) => BUDGET_WISHED / size,
         Some(Unroll::Count(count)) => (BUDGET_ASKED / size).min(count as usize + 1),
         None if indexes_a_slot(function, blocks) => BUDGET_ARRAY / size,
         // A loop that runs once is no larger unrolled.
@@ -177,13 +187,13 @@ fn count_passes(function: &Function, cfg: &Cfg, loops: &Loops, blocks: &[Block],
 
 /// A value that is used after its loop will have a definition in each copy, so it has to go through a variable.
 fn pass_results_by_variables(function: &mut Function, plans: &[Plan]) {
-    let mut owners = SecondaryMap::<Block, Option<usize>>::new();
+    let mut owners = function.block_table::<Option<usize>>();
     plans
         .iter()
         .enumerate()
         .for_each(|(index, plan)| plan.blocks.iter().for_each(|&block| owners[block] = Some(index)));
     let homes = function.defining_blocks();
-    let mut variables = SecondaryMap::<Value, Option<Variable>>::new();
+    let mut variables = function.value_table::<Option<Variable>>();
     for block in function.blocks.keys() {
         let mut fetch = |cursor: &mut Cursor<'_>, value: Value| {
             if homes[value].and_then(|home| owners[home]).is_none_or(|owner| Some(owner) == owners[block]) {

@@ -65,9 +65,12 @@ fn survey() -> (BTreeMap<String, Roles>, Vec<String>) {
         let text: String = paths.iter().map(|path| format!("#include <{path}>\n")).collect();
         let unit = Unit::new(&db, SourceFile::new(&db, "all.cu".into(), Contents::Text(text.into())), options);
         faults.extend(preprocessed(&db, unit).diagnostics.iter().map(|each| format!("{each:?}")));
-        for (number, path) in (0..).zip(&preprocessed(&db, unit).plan.sections) {
+        for (number, (path, name)) in (0..).zip(&preprocessed(&db, unit).plan.sections) {
             let section = library(&db, unit).section(&db, number).unwrap();
-            add_roles(sections.entry(path.display().to_string()).or_default(), &section.outline);
+            add_roles(
+                sections.entry(format!("{} {name}", path.display()).trim_end().into()).or_default(),
+                &section.outline,
+            );
             faults.extend(section.text.diagnostics.iter().map(|each| format!("{}: {each:?}", path.display())));
             faults.extend(section.outline.errors.iter().map(|each| format!("{}: {each:?}", path.display())));
         }
@@ -78,6 +81,7 @@ fn survey() -> (BTreeMap<String, Roles>, Vec<String>) {
 #[test]
 fn the_index_lists_what_the_headers_declare() {
     let (sections, faults) = survey();
+    assert!(sections.len() <= u8::MAX.into(), "a byte numbers the sections");
     let mut text = String::from("Generated: PTXLENS_RECORD=1 cargo test -p ptxlens-cuda --lib index\n");
     for (path, names) in sections {
         let mut groups = BTreeMap::<String, Vec<String>>::new();
