@@ -103,13 +103,10 @@ impl Writer<'_> {
 
     /// Copies an aggregate between the memory at `pointer` and the parameter `name`.
     fn transfer(&mut self, param: Param, pointer: Value, name: &str, direction: Direction) {
-        let Param::Bytes { size, align, .. } = param else { return };
         let root = split_aggregate_address(self.function, pointer);
         let space = Modifier(if let Root::Named(_, space) = root.0 { Some(space.name()) } else { None });
-        let (memory, param) = (self.address_from(root), Address::of_symbol(name));
-        let mut done = 0;
-        while done < size {
-            let ty = Type::int_of_size(1 << align.min(size - done).min(8).ilog2()).unwrap_or(Type::I8);
+        let (pieces, memory, param) = (param.pieces(), self.address_from(root), Address::of_symbol(name));
+        for (done, ty) in pieces {
             let (register, bits) = (self.fresh(ty), ty.bits());
             if direction == Direction::ToParam {
                 put!(self, "ld{space}.u{bits} {register}, {}", memory.plus(done));
@@ -118,7 +115,6 @@ impl Writer<'_> {
                 put!(self, "ld.param.b{bits} {register}, {}", param.plus(done));
                 put!(self, "st{space}.u{bits} {}, {register}", memory.plus(done));
             }
-            done += ty.size();
         }
     }
 
@@ -133,10 +129,17 @@ impl Writer<'_> {
         let (signature, args) = (&call.signature, &self.function.values[value].args);
         let names: Vec<String> = (0..signature.params.len()).map(|index| format!("__param{index}")).collect();
         self.raw(format_args!("\t{{"));
-        let passed = &args[usize::from(signature.returns_bytes())..];
-        for ((&param, name), &arg) in signature.params.iter().zip(&names).zip(passed) {
+        let mut passed = args[usize::from(signature.returns_bytes() && !call.in_pieces)..].iter().copied();
+        for (&param, name) in signature.params.iter().zip(&names) {
             self.raw(format_args!("\t{};", declare(param, false, name)));
-            self.write_param(param, arg, name);
+            if call.in_pieces && matches!(param, Param::Bytes { .. }) {
+                for ((offset, ty), piece) in param.pieces().zip(&mut passed) {
+                    let piece = self.register(piece);
+                    put!(self, "st.param.b{} {}, {piece}", ty.bits(), Address::of_symbol(name).plus(offset));
+                }
+            } else if let Some(arg) = passed.next() {
+                self.write_param(param, arg, name);
+            }
         }
         if let Some(result) = signature.result {
             self.raw(format_args!("\t{};", declare(result, false, "__result")));
@@ -157,6 +160,15 @@ impl Writer<'_> {
         }
         match signature.result {
             Some(Param::Scalar { .. }) => self.read_scalar(value, Address::of_symbol("__result")),
+            Some(result) if call.in_pieces => {
+                let read = |(offset, ty): (u32, Type)| {
+                    let register = self.fresh(ty);
+                    put!(self, "ld.param.b{} {register}, {}", ty.bits(), Address::of_symbol("__result").plus(offset));
+                    register
+                };
+                let pieces = result.pieces().map(read).collect();
+                self.results.insert(value, pieces);
+            }
             Some(result) => self.transfer(result, args[0], "__result", Direction::FromParam),
             None => {}
         }

@@ -45,7 +45,7 @@ pub(crate) struct Writer<'a> {
     pub function: &'a Function,
     pub options: &'a Options,
     pub selection: Selection,
-    /// The registers of each vector load and asm statement.
+    /// The registers of each vector load, asm statement and call.
     pub results: FxHashMap<Value, SmallVec<[Operand; 4]>>,
     pub calls: Vec<(Symbol, Signature)>,
     /// The blocks that are branched to.

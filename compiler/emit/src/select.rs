@@ -139,11 +139,13 @@ pub(crate) fn select(function: &Function) -> Selection {
                 (Op::Load(how) | Op::Store(how), _) => access(how.space),
                 (Op::Atomic(how), _) => access(how.space),
                 (Op::ToSpace(_), _) if named_offset(function, value).is_some() => {}
-                (Op::Call(call), _) => needed.extend(inst.args.iter().enumerate().filter_map(|(index, &arg)| {
-                    let is_aggregate = index == 0 && call.signature.returns_bytes()
-                        || matches!(call.signature.param_of_argument(index), Some(Param::Bytes { .. }));
-                    if is_aggregate { computed(split_aggregate_address(function, arg)) } else { Some(arg) }
-                })),
+                (Op::Call(call), _) if !call.in_pieces => {
+                    needed.extend(inst.args.iter().enumerate().filter_map(|(index, &arg)| {
+                        let is_aggregate = index == 0 && call.signature.returns_bytes()
+                            || matches!(call.signature.param_of_argument(index), Some(Param::Bytes { .. }));
+                        if is_aggregate { computed(split_aggregate_address(function, arg)) } else { Some(arg) }
+                    }))
+                }
                 _ => needed.extend(inst.args.iter().copied()),
             }
         }

@@ -327,11 +327,11 @@ impl Builder {
 
     /// Gives the result if it is a scalar.
     pub fn call(&mut self, callee: Symbol, signature: Signature, args: &[Value]) -> Option<Value> {
-        self.push_call(Call { callee: Some(callee), signature }, args)
+        self.push_call(Call { callee: Some(callee), signature, in_pieces: false }, args)
     }
 
     pub fn call_indirect(&mut self, callee: Value, signature: Signature, args: &[Value]) -> Option<Value> {
-        self.push_call(Call { callee: None, signature }, &[args, &[callee]].concat())
+        self.push_call(Call { callee: None, signature, in_pieces: false }, &[args, &[callee]].concat())
     }
 
     fn push_call(&mut self, call: Call, args: &[Value]) -> Option<Value> {

@@ -304,6 +304,8 @@ pub struct Call {
     /// `None` calls the address that is the instruction's last argument.
     pub callee: Option<Symbol>,
     pub signature: Signature,
+    /// Each aggregate is passed as its [pieces](crate::Param::pieces), and one that is returned is read by `Result`.
+    pub in_pieces: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -350,7 +352,7 @@ pub enum Op {
     Call(Arc<Call>),
     /// The arguments are the inputs and then the old values of the `+` outputs. Outputs are read by `Result`.
     Asm(Arc<Asm>),
-    /// One of the values of the vector load or asm that is its argument, which is in the same block.
+    /// One of the values of the vector load, asm or call that is its argument, which is in the same block.
     Result(u32),
     Trap,
     /// Does nothing. It is a finding of the front end's that holds only if this place is not pruned.

@@ -161,6 +161,18 @@ impl Param {
         Param::Bytes { size, align, grid_constant: false }
     }
 
+    /// The offset and type of each scalar that it is moved as.
+    pub fn pieces(self) -> impl Iterator<Item = (u32, Type)> {
+        let piece = move |offset: u32| match self {
+            Param::Scalar { ty, .. } => (offset == 0).then_some((0, ty)),
+            Param::Bytes { size, align, .. } => {
+                let bytes = align.min(size - offset).min(8).checked_ilog2()?;
+                Some((offset, Type::int_of_size(1 << bytes)?))
+            }
+        };
+        std::iter::successors(piece(0), move |&(offset, ty)| piece(offset + ty.size()))
+    }
+
     /// The type of the value that stands for it.
     pub fn ty(self) -> Type {
         match self {

@@ -77,6 +77,14 @@ fn is_well_typed(function: &Function, inst: &Inst) -> bool {
     if let (Op::Result(index), &[source], Some(ty)) = (&inst.op, inst.args.as_slice(), inst.ty) {
         return match &function.values[source].op {
             Op::Load(access) => access.lanes > 1 && *index < access.lanes.into() && access.ty == ty,
+            Op::Call(call) => {
+                call.in_pieces
+                    && call
+                        .signature
+                        .result
+                        .and_then(|result| result.pieces().nth(*index as usize))
+                        .is_some_and(|piece| piece.1 == ty)
+            }
             Op::Asm(asm) => asm.outputs.get(*index as usize).is_some_and(|output| output.register == ty),
             _ => false,
         };
@@ -116,6 +124,11 @@ fn is_well_typed(function: &Function, inst: &Inst) -> bool {
             *at == address(atomic.space)
                 && operands.len() == 1 + usize::from(atomic.op == AtomicOp::Cas)
                 && all(operands, ty)
+        }
+        (Op::Call(call), _, ty) if call.in_pieces => {
+            let pieces = call.signature.params.iter().flat_map(|param| param.pieces()).map(|piece| piece.1);
+            ty == call.signature.result_type()
+                && pieces.chain(call.callee.is_none().then_some(Ptr)).eq(args.iter().copied())
         }
         (Op::Call(call), _, ty) => {
             let expected = call.signature.argument_types().chain(call.callee.is_none().then_some(Ptr));

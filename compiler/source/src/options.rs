@@ -120,6 +120,8 @@ pub struct Options {
     pub fast_math: bool,
     /// Contract a multiplication and an addition into `fma`.
     pub fmad: bool,
+    /// Without this, functions are only inlined and have their constants folded.
+    pub optimise: bool,
     /// Device code may call `constexpr` host functions.
     pub relaxed_constexpr: bool,
     /// Emit externally visible device functions, and allow undefined ones.
@@ -142,6 +144,7 @@ impl Default for Options {
             cpp_standard: 17,
             fast_math: false,
             fmad: true,
+            optimise: true,
             relaxed_constexpr: false,
             relocatable: false,
             line_info: false,

@@ -127,6 +127,9 @@ struct Shared {
     /// Fuse multiplications and additions [default: true]
     #[arg(long, value_name = "BOOL")]
     fmad: Option<bool>,
+    /// Only inline and fold constants, to tell whether the optimiser is at fault
+    #[arg(long)]
+    no_optimise: bool,
     /// Let device code call constexpr host functions
     #[arg(long)]
     expt_relaxed_constexpr: bool,
@@ -227,6 +230,7 @@ impl Shared {
             std: self.std,
             fast_math: self.fast_math.then_some(true),
             fmad: self.fmad,
+            optimise: self.no_optimise.then_some(false),
             relaxed_constexpr: self.expt_relaxed_constexpr.then_some(true),
             rdc: self.rdc,
             lineinfo: self.lineinfo.then_some(true),

@@ -61,6 +61,8 @@ pub struct Settings {
     pub std: Option<u8>,
     pub fast_math: Option<bool>,
     pub fmad: Option<bool>,
+    #[serde(skip)]
+    pub optimise: Option<bool>,
     pub relaxed_constexpr: Option<bool>,
     pub rdc: Option<bool>,
     pub lineinfo: Option<bool>,
@@ -240,6 +242,7 @@ impl Settings {
         options.cpp_standard = self.std.unwrap_or(options.cpp_standard);
         options.fast_math = self.fast_math.unwrap_or(options.fast_math);
         options.fmad = self.fmad.unwrap_or(options.fmad);
+        options.optimise = self.optimise.unwrap_or(options.optimise);
         options.relaxed_constexpr = self.relaxed_constexpr.unwrap_or(options.relaxed_constexpr);
         options.relocatable = self.rdc.unwrap_or(options.relocatable);
         options.line_info = self.lineinfo.unwrap_or(options.line_info);

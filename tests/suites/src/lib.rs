@@ -15,6 +15,7 @@ pub mod machine;
 pub mod math;
 pub mod pairs;
 pub mod projects;
+pub mod random_kernels;
 pub mod runner;
 pub mod toolkit;
 pub mod values;

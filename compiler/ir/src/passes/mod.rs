@@ -7,6 +7,7 @@ mod addresses;
 mod available;
 mod batch;
 mod bits;
+mod calls;
 mod choices;
 mod compact;
 mod contract;
@@ -81,6 +82,14 @@ pub fn optimise(simplified: &Function, program: &dyn Program, options: &Options)
     let f = &mut function;
     forget_what_the_checks_need(f);
     parameters::own_result(f);
+    if !options.optimise {
+        parameters::copy_to_slots(f);
+        legalise::run(f);
+        addresses::run(f);
+        clean(f, program, fold::Mode::InPlace);
+        return compact::run(f);
+    }
+    calls::run(f);
     settle(f, program);
     for _ in 0..MAX_ROUNDS {
         if !unroll::run(f) {

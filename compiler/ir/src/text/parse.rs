@@ -173,7 +173,11 @@ fn operation(word: &str, line: &mut Line) -> Option<Op> {
             scope: parts.find(Scope::from_name)?,
             space,
         }),
-        "call" => Op::Call(Arc::new(Call { callee: line.symbol(), signature: line.signature()? })),
+        "call" => Op::Call(Arc::new(Call {
+            callee: line.symbol(),
+            signature: line.signature()?,
+            in_pieces: rest == "pieces",
+        })),
         "asm" => Op::Asm(Arc::new(asm(parts, line)?)),
         "result" => Op::Result(rest.parse().ok()?),
         "trap" => Op::Trap,

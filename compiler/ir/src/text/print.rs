@@ -56,7 +56,12 @@ pub(crate) fn mnemonic(inst: &Inst) -> String {
             format!("atomic.{}.{}{space}{}", atomic.op.name(), atomic.scope.name(), flag(atomic.signed, ".signed"))
         }
         Op::Call(call) => {
-            format!("call {}{}", call.callee.map(|to| format!("@{}", to.name)).unwrap_or_default(), call.signature)
+            format!(
+                "call{} {}{}",
+                if call.in_pieces { ".pieces" } else { "" },
+                call.callee.map(|to| format!("@{}", to.name)).unwrap_or_default(),
+                call.signature
+            )
         }
         Op::Asm(asm) => asm_head(asm),
         Op::Opaque(number) => format!("opaque.{number}"),

@@ -18,6 +18,17 @@ __PL_REAL _Fp exp2(_Fp x) {
   return scale(__PL_FMA(exp2_tail(r), r, _Fp(1)), int(n));
 }
 
+// For float, the hardware raises 2 to what is left of x / ln 2. The sum puts n, biased as an exponent, in the low bits.
+// Out of range n stops growing, and the rest overflows or vanishes.
+__PL_ASM1(float, exp2_of_rest, float, "ex2.approx.ftz.f32", "=f", "f")
+__PL_ANY float exp(float x) {
+  const float shift = 0x1.8p23f + 127, bounded = __builtin_ptx_min(__builtin_ptx_max(x, -87.0f), 88.0f);
+  const float sum = __PL_FMA(bounded, log2_e<float>().hi, shift);
+  const float rest = __PL_FMA(x, log2_e<float>().lo, __PL_FMA(x, log2_e<float>().hi, shift - sum));
+  return rounded_product(exp2_of_rest(rest), __builtin_bit_cast(float, __builtin_bit_cast(unsigned, sum) << 23));
+}
+__PL_ANY float exp2(float x) { return approximate_exp2(x); }
+
 // e^x = 2^*n * (1 + the result), with a few digits to spare.
 __PL_REAL wide<_Fp> exp_parts(wide<_Fp> x, int *n) {
   if (__builtin_ptx_abs(x.hi) > __PL_EXP_LIMIT) x = {__builtin_ptx_copysign(__PL_EXP_LIMIT, x.hi), 0};
