@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use ptxlens_source::{Contents, Db, Options, SourceFile, Unit};
@@ -146,12 +147,24 @@ impl Database {
         items: &[I],
         work: impl Fn(&Self, &I) -> T + Send + Sync,
     ) -> Vec<T> {
-        // The cost of items differs widely, so each is a task of its own.
-        let task = |db: &mut Self, item| {
-            db.cancellation.unwind_if_cancelled();
-            work(db, item)
+        // The cost of items differs widely, so each thread takes the next. A clone of the database is too dear for one item.
+        let next = AtomicUsize::new(0);
+        let take_all = |db: &Self| {
+            let taken = std::iter::from_fn(|| {
+                db.cancellation.unwind_if_cancelled();
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                Some((index, work(db, items.get(index)?)))
+            });
+            taken.collect::<Vec<_>>()
         };
-        items.par_iter().with_max_len(1).map_with(self.clone(), task).collect()
+        let mut done = match items.len().min(rayon::current_num_threads()) {
+            0 | 1 => take_all(self),
+            threads => {
+                vec![self.clone(); threads].into_par_iter().with_max_len(1).flat_map_iter(|db| take_all(&db)).collect()
+            }
+        };
+        done.sort_unstable_by_key(|&(index, _)| index);
+        done.into_iter().map(|(_, result)| result).collect()
     }
 }
 

@@ -52,6 +52,8 @@ pub(crate) struct Walk<'db> {
     pub is_cut_short: bool,
     /// What it reaches from now on, the module does not need.
     pub is_past_module: bool,
+    /// Only errors are wanted from now on, which the built-in functions cannot have by themselves.
+    pub skips_built_in: bool,
 }
 
 /// A node to visit, the user's code that leads to it, and the number of steps from a root.
@@ -69,6 +71,7 @@ impl<'db> Walk<'db> {
             failed: Vec::new(),
             is_cut_short: false,
             is_past_module: false,
+            skips_built_in: false,
         }
     }
 
@@ -84,6 +87,11 @@ impl<'db> Walk<'db> {
                     findings.push(Finding::new(Code::UnsupportedLimit, via, message));
                     self.is_cut_short = true;
                     break;
+                }
+                if self.skips_built_in
+                    && matches!(node, Node::Function(symbol) if crate::language::of(self.db, self.unit).is_self_contained(symbol))
+                {
+                    continue;
                 }
                 if let Entry::Vacant(entry) = self.seen.entry(node) {
                     entry.insert(user.map(|user| (user, via)));
@@ -116,8 +124,9 @@ impl<'db> Walk<'db> {
 
     /// Does the work for each root in parallel, so that the walk finds it done.
     fn prepare(&self, roots: &[Node]) {
-        let (unit, stage) = (self.unit, self.stage);
+        let (unit, stage, is_shallow) = (self.unit, self.stage, self.skips_built_in);
         self.db.map_in_parallel(roots, |db, root| match (*root, stage) {
+            (Node::Function(symbol), _) if is_shallow => _ = queries::lowered_summary(db, Item::new(db, unit, symbol)),
             (Node::Function(symbol), Stage::Lowered) => _ = queries::inlinable(db, Item::new(db, unit, symbol)),
             (Node::Function(symbol), _) => {
                 let item = Item::new(db, unit, symbol);

@@ -53,17 +53,19 @@ struct Examined<'db> {
     walk: Walk<'db>,
 }
 
-fn examine_unit(db: &Database, unit: Unit) -> Examined<'_> {
+/// With `for_build`, only errors are looked for in what the module does not need.
+fn examine_unit(db: &Database, unit: Unit, for_build: bool) -> Examined<'_> {
     let roots = language::of(db, unit).roots(db, unit);
     let exported = exported(db, unit, &roots);
     let (needed, mut walk) = examine(db, unit, &exported);
-    walk.is_past_module = true;
+    (walk.is_past_module, walk.skips_built_in) = (true, for_build);
     let unneeded = walk.reach_from(&function_nodes(&roots.device_functions));
     Examined { exported, needed: [roots.findings.clone(), needed].concat(), unneeded, walk }
 }
 
 pub(crate) fn check(db: &Database, unit: Unit) -> Vec<Report> {
-    let (front_end, Examined { exported, needed, unneeded, walk }) = (language::of(db, unit), examine_unit(db, unit));
+    let (front_end, Examined { exported, needed, unneeded, walk }) =
+        (language::of(db, unit), examine_unit(db, unit, false));
     let mut findings = [needed, unneeded].concat();
     if !walk.is_cut_short {
         findings.extend(rules::results(db, unit, &walk.functions));
@@ -78,7 +80,7 @@ pub(crate) fn build(db: &Database, unit: Unit) -> Build {
     if let Some(reason) = language::of(db, unit).why_unread(db, unit) {
         return Build::new(None, vec![reason]);
     }
-    let Examined { exported, mut needed, unneeded, .. } = examine_unit(db, unit);
+    let Examined { exported, mut needed, unneeded, .. } = examine_unit(db, unit, true);
     // What the language forbids is an error anywhere, but code that is not emitted never comes before ptxas.
     needed
         .extend(unneeded.into_iter().filter(|finding| !finding.code.is_unsupported() && !finding.code.is_adjustable()));

@@ -92,7 +92,10 @@ fn at_most_warning(finding: &Finding) -> Finding {
 
 /// Which of `functions` hand their callers pointers to their own variables.
 pub(crate) fn results(db: &Database, unit: Unit, functions: &[Symbol]) -> Vec<Finding> {
-    db.map_in_parallel(functions, |db, &symbol| result_findings(db, Item::new(db, unit, symbol)).clone()).concat()
+    let front_end = language::of(db, unit);
+    let functions: Vec<Symbol> =
+        functions.iter().copied().filter(|&symbol| !front_end.is_self_contained(symbol)).collect();
+    db.map_in_parallel(&functions, |db, &symbol| result_findings(db, Item::new(db, unit, symbol)).clone()).concat()
 }
 
 /// What `device_functions` have wrong whoever calls them. `all` holds any callers.

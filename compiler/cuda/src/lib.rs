@@ -112,6 +112,11 @@ impl FrontEnd for Cuda {
         Item::from_handle(symbol.handle).map_or_else(|| symbol.name.to_string(), |item| item.to_string())
     }
 
+    fn is_self_contained(&self, symbol: Symbol) -> bool {
+        Item::from_handle(symbol.handle)
+            .is_some_and(|function| function.decl.section.is_some() && !function.is_instantiated())
+    }
+
     fn names(&self) -> Option<&dyn ptxlens_ir::names::Names> {
         Some(self)
     }

@@ -111,6 +111,11 @@ pub trait FrontEnd: Sync {
         self.display_name(db, unit, symbol).contains('<')
     }
 
+    /// Whether it is a built-in function that no code of the user's goes into, so that no fault of theirs can show in it.
+    fn is_self_contained(&self, _symbol: Symbol) -> bool {
+        false
+    }
+
     /// What an editor can ask about names, if the language answers that.
     fn names(&self) -> Option<&dyn crate::names::Names> {
         None

@@ -44,6 +44,9 @@ const MAX_HANDLERS: usize = 4096;
 
 /// Serves until the client leaves. Gives whether it asked for a shutdown first.
 pub fn serve(flags: Settings) -> Result<bool, Failure> {
+    // Huge pages speed a short run, but nearly double what a server holds. The system may refuse, which does no harm.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let was_shut_down = Arc::new(AtomicBool::new(false));
     let (outbox, postman) = Outbox::new();

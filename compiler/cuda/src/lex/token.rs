@@ -42,6 +42,13 @@ impl Token {
         Self::new(if kind == TokenKind::Identifier { word_kind(text) } else { kind }, text)
     }
 
+    /// `None` unless `text` is one word of ASCII.
+    pub fn word(text: &str) -> Option<Self> {
+        let is_word = text.starts_with(|first: char| !first.is_ascii_digit())
+            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        is_word.then(|| Self::spelled(TokenKind::Identifier, text))
+    }
+
     /// The punctuator that `first` is by itself, if `second` cannot continue it.
     pub(super) fn single(first: u8, second: u8) -> Option<Self> {
         static SINGLES: LazyLock<[Option<Token>; 256]> = LazyLock::new(|| {

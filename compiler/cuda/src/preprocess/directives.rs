@@ -133,7 +133,8 @@ impl Preprocessor<'_> {
     fn define(&mut self, line: &[PpToken]) -> Result<(), String> {
         let name = macro_name(line)?;
         let index = self.state.output.macros().len() as u32;
-        let mut definition = Macro { parameters: None, variadic: false, replacement: line[1..].to_vec(), index };
+        let mut definition =
+            Macro { parameters: None, variadic: false, replacement: line[1..].to_vec(), is_plain: false, index };
         if line.get(1).is_some_and(|next| next.text() == "(" && !next.after_space) {
             let close = line.iter().position(|token| token.text() == ")").ok_or("the parameter list has no `)`")?;
             let mut parameters = Vec::new();
@@ -149,6 +150,7 @@ impl Preprocessor<'_> {
             definition.parameters = Some(parameters);
             definition.replacement.drain(..close);
         }
+        definition.is_plain = definition.parameters.is_none() && line.iter().all(|token| token.text() != "##");
         let definition = Arc::new(definition);
         self.undefine(name);
         self.state.output.note_macro(line, definition.clone());

@@ -3,6 +3,7 @@
 //! A macro's replacement is pushed as a context and read again. While the context is on the stack the macro's name
 //! is painted wherever it is read, and a painted token is never expanded: that is why expansion ends.
 
+use crate::lex::Token;
 use std::sync::Arc;
 
 use ptxlens_source::{Code, Name};
@@ -19,6 +20,8 @@ pub(super) struct Macro {
     /// The last parameter takes all remaining arguments.
     pub variadic: bool,
     pub replacement: Vec<PpToken>,
+    /// It has no parameters and pastes nothing.
+    pub is_plain: bool,
     /// Its index among the record's macros.
     pub index: u32,
 }
@@ -53,6 +56,7 @@ impl Preprocessor<'_> {
         self.contexts.push(Context { tokens: tokens.into_iter(), expanding: None, isolated: false });
     }
 
+    #[inline(always)]
     pub(super) fn next_unexpanded(&mut self) -> Option<PpToken> {
         while !self.state.stopped {
             let Some(context) = self.contexts.last_mut() else {
@@ -82,7 +86,7 @@ impl Preprocessor<'_> {
                 return Some(token);
             }
             let Some(definition) = self.state.macros.get(&token.token.text).cloned() else {
-                return Some(self.dynamic_macro(token));
+                return Some(if token.text().ends_with("__") { self.dynamic_macro(token) } else { token });
             };
             if !self.expand(token, &definition) {
                 return Some(token);
@@ -153,7 +157,15 @@ impl Preprocessor<'_> {
         let expansion = self.state.output.expansions.len() as u32;
         self.state.output.expansions.push(Expansion { name: name.token.text, used_at, definition: definition.index });
         let mut macro_use = Use { definition, expansion, expanded: vec![None; arguments.len()], arguments };
-        let mut tokens = self.substitute(&mut macro_use, &definition.replacement);
+        let mut tokens = match definition.is_plain {
+            true => Vec::from_iter(
+                definition
+                    .replacement
+                    .iter()
+                    .map(|&token| PpToken { origin: Origin { expansion: Some(expansion), ..token.origin }, ..token }),
+            ),
+            false => self.substitute(&mut macro_use, &definition.replacement),
+        };
         if let Some(first) = tokens.first_mut() {
             first.after_space = name.after_space;
         }
@@ -207,7 +219,8 @@ impl Preprocessor<'_> {
     }
 
     fn substitute(&mut self, macro_use: &mut Use<'_>, replacement: &[PpToken]) -> Vec<PpToken> {
-        let mut output: Vec<PpToken> = Vec::with_capacity(replacement.len());
+        let mut output: Vec<PpToken> =
+            Vec::with_capacity(replacement.len() + 2 * macro_use.arguments.iter().map(Vec::len).sum::<usize>());
         // Where the output of the operand before a `##` starts; nothing is pasted to an empty one.
         let mut left_start = 0;
         let mut rest = replacement;
@@ -281,6 +294,10 @@ impl Preprocessor<'_> {
         if self.state.stopped {
             return &[];
         }
+        let argument = &macro_use.arguments[index];
+        if argument.iter().all(|token| !token.token.is_word() || !self.is_defined(token.token.text)) {
+            return argument;
+        }
         macro_use.expanded[index].get_or_insert_with(|| self.expand_all(&macro_use.arguments[index]))
     }
 
@@ -288,6 +305,9 @@ impl Preprocessor<'_> {
         let text = format!("{}{}", self.spelled_out(left).text(), self.spelled_out(right).text());
         self.charge(text.len(), origin);
         self.state.output.note_pasted([left.origin, right.origin]);
+        if let Some(token) = Token::word(&text) {
+            return PpToken { token, origin, after_space: left.after_space, painted: false };
+        }
         if let [joined] = lex(&text)[..] {
             return PpToken { token: joined.token, origin, after_space: left.after_space, painted: false };
         }

@@ -71,6 +71,14 @@ impl Plan {
         let end = self.steps.iter().rposition(is_wanted).map_or(0, |last| last + 1);
         let mut state = State::default();
         state.macros.reserve(end);
+        let bytes = self
+            .steps
+            .iter()
+            .filter(|step| is_wanted(step))
+            .map(|step| if let Step::Text { bytes, .. } = step { bytes.len() } else { 0 });
+        let expected: usize = bytes.sum();
+        state.output.tokens.reserve(expected);
+        state.output.origins.reserve(expected);
         let file = File { path: self.sections[wanted].0.into(), builtin: true, line_shift: 0, presumed_name: None };
         state.output.files.resize(self.file_count, file);
         let mut preprocessor = Preprocessor::new(db, unit, state);

@@ -120,3 +120,23 @@ __global__ void edited(int *p) { *p = 1; }
     assert!(rules.contains(&"emitted_findings(_Z6editedPi)".into()), "{rules:?}");
     assert!(rules.iter().all(|query| query.ends_with("(_Z6editedPi)")), "{rules:?}");
 }
+
+#[test]
+fn a_signature_reads_itself_and_its_callers() {
+    assert_eq!(work(&edit_source("int first() const", "short first() const")), (2, 1));
+}
+
+#[test]
+fn a_body_looks_up_no_name_again() {
+    let queries = edit_source("x * 7", "x * 9");
+    let is_about_names =
+        |query: &&String| ["declared", "own_decl", "signature", "library"].iter().any(|name| query.starts_with(name));
+    assert_eq!(queries.iter().find(is_about_names), None);
+}
+
+#[test]
+fn an_include_of_the_users_leaves_the_built_in_headers_alone() {
+    let queries = edit(SOURCE, &format!("{HEADER}#define UNUSED 1\n"));
+    assert_eq!(work(&queries), (0, 0));
+    assert!(!queries.iter().any(|query| query.starts_with("library")), "{queries:?}");
+}
