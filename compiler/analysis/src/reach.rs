@@ -89,7 +89,7 @@ impl<'db> Walk<'db> {
                     break;
                 }
                 if self.skips_built_in
-                    && matches!(node, Node::Function(symbol) if crate::language::of(self.db, self.unit).is_self_contained(symbol))
+                    && matches!(node, Node::Function(symbol) if crate::language::of(self.db, self.unit).is_self_contained(self.db, self.unit, symbol))
                 {
                     continue;
                 }

@@ -94,7 +94,7 @@ fn at_most_warning(finding: &Finding) -> Finding {
 pub(crate) fn results(db: &Database, unit: Unit, functions: &[Symbol]) -> Vec<Finding> {
     let front_end = language::of(db, unit);
     let functions: Vec<Symbol> =
-        functions.iter().copied().filter(|&symbol| !front_end.is_self_contained(symbol)).collect();
+        functions.iter().copied().filter(|&symbol| !front_end.is_self_contained(db, unit, symbol)).collect();
     db.map_in_parallel(&functions, |db, &symbol| result_findings(db, Item::new(db, unit, symbol)).clone()).concat()
 }
 

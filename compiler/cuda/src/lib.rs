@@ -112,9 +112,12 @@ impl FrontEnd for Cuda {
         Item::from_handle(symbol.handle).map_or_else(|| symbol.name.to_string(), |item| item.to_string())
     }
 
-    fn is_self_contained(&self, symbol: Symbol) -> bool {
-        Item::from_handle(symbol.handle)
-            .is_some_and(|function| function.decl.section.is_some() && !function.is_instantiated())
+    fn is_self_contained(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> bool {
+        let function = Item::from_handle(symbol.handle)
+            .filter(|function| function.decl.section.is_some() && !function.is_instantiated());
+        // A program may define a built-in function again.
+        let declarations = function.and_then(|function| Sema::new(db, unit).declarations(function).ok());
+        declarations.is_some_and(|found| found.all.iter().all(|each| each.decl.section.is_some()))
     }
 
     fn names(&self) -> Option<&dyn ptxlens_ir::names::Names> {

@@ -112,7 +112,7 @@ pub trait FrontEnd: Sync {
     }
 
     /// Whether it is a built-in function that no code of the user's goes into, so that no fault of theirs can show in it.
-    fn is_self_contained(&self, _symbol: Symbol) -> bool {
+    fn is_self_contained(&self, _db: &dyn Db, _unit: Unit, _symbol: Symbol) -> bool {
         false
     }
 
