@@ -146,16 +146,16 @@ impl Writer {
     fn real(&mut self, depth: u32) -> String {
         let Some(depth) = depth.checked_sub(1) else {
             return self
-                .pick(&["f0", "f1", "f0", "d0", "2.0f", "0.3f", "1.0f", "0.25", "float(u1)", "float(int(u0))"])
+                .pick(&["f0", "f1", "f0", "d0", "2.0f", "0.3f", "1.0f", "0.25", "(float)u1", "(float)(int)u0"])
                 .into();
         };
         let a = self.real(depth);
         match self.random.below(8) {
             0..=3 => format!("({a} {} {})", self.pick(&["+", "-", "*", "/"]), self.real(depth)),
-            4 => format!("{}({a})", self.pick(&["-", "fabs", "floor", "float", "double"])),
+            4 => format!("{}({a})", self.pick(&["-", "fabs", "floor", "(float)", "(double)"])),
             5 => format!("({} ? {a} : {})", self.condition(depth), self.real(depth)),
-            6 => format!("{}(int({}))", self.pick(&["float", "double"]), self.integer("u32", depth)),
-            _ => format!("({a})"),
+            6 => format!("({})(int){}", self.pick(&["float", "double"]), self.integer("u32", depth)),
+            _ => a,
         }
     }
 

@@ -108,7 +108,7 @@ fn shuffle_needs_ptx_6() -> Result<()> {
 
 fn approximations_need_fast_math() -> Result<()> {
     for (function, instruction) in
-        [("sinf", "sin"), ("cosf", "cos"), ("expf", "ex2"), ("logf", "lg2"), ("tanhf", "tanh")]
+        [("sinf", "sin"), ("cosf", "cos"), ("exp10f", "ex2"), ("logf", "lg2"), ("tanhf", "tanh")]
     {
         let source = format!("__global__ void k(float *p) {{ *p = {function}(*p); }}");
         ensure!(!build(&source, &[])?.contains(".approx"), "{function} is approximate by default");
