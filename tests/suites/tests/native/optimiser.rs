@@ -13,8 +13,11 @@ __device__ __noinline__ void touch(const float *p) { *const_cast<float *>(p) = 0
 __global__ void k(const float *__restrict__ in, float *__restrict__ out, float *any, size_t n) {
 __shared__ float tile[64]; int t = threadIdx.x;";
 
-/// A kernel's body, and how many lines of its PTX hold each text.
-const SHAPES: &[(&str, &str, &[(&str, usize)])] = &[
+/// How many lines of the PTX hold each text.
+type Counts = &'static [(&'static str, usize)];
+
+/// A name, a kernel's body, and what its PTX holds.
+const SHAPES: &[(&str, &str, Counts)] = &[
     ("read_only_data_is_cached", "out[t] = in[t] + any[t];", &[("ld.global.nc", 1), ("ld.global.f32", 1)]),
     ("written_data_is_not", "out[t] = out[t + 1];", &[("ld.global.nc", 0)]),
     ("nor_is_what_a_callee_gets", "touch(in); out[t] = in[t];", &[("ld.global.nc", 0)]),
