@@ -42,6 +42,9 @@ pub fn file_diagnostics(cx: Sema<'_>) -> Vec<Diagnostic> {
             continue;
         };
         match unit.opaque_headers.first() {
+            _ if error.message.contains(outline::TOO_DEEP) => {
+                return vec![Diagnostic::new(Code::UnsupportedLimit, span, "declarations nest too deeply")];
+            }
             _ if let Some(construct) = only_in_functions(&unit.tokens[error.skipped.clone()]) => {
                 let message = format!("the native compiler does not support {construct} outside functions");
                 diagnostics.push(Diagnostic::new(Code::UnsupportedConstruct, span, message));

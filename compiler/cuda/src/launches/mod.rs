@@ -18,7 +18,7 @@ use crate::roots::Concrete;
 use crate::sema::{Res, Sema};
 use launchers::launcher_names;
 
-const MOST_HOST_INSTANCES: usize = 200_000;
+const MOST_HOST_INSTANCES: usize = 50_000;
 /// One is enough to stop the module, and a library of host templates would give hundreds.
 const MOST_FINDINGS: usize = 4;
 

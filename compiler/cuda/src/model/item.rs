@@ -21,16 +21,18 @@ pub struct ItemData {
     /// One argument for each template parameter. `None` for a template itself, and for what is no template.
     pub args: Option<Args>,
     pub dependent: bool,
+    /// The [weight](Arg::weight) of its arguments.
+    weight: u32,
 }
 
 impl Item {
     pub fn new(decl: DeclId, scope: Scope) -> Self {
-        Self(Intern::new(ItemData { decl, scope, args: None, dependent: false }))
+        Self(Intern::new(ItemData { decl, scope, args: None, dependent: false, weight: 0 }))
     }
 
     pub fn with_args(self, args: Args) -> Self {
         let dependent = args.iter().any(|arg| arg.is_dependent());
-        Self(Intern::new(ItemData { args: Some(args), dependent, ..*self }))
+        Self(Intern::new(ItemData { args: Some(args), dependent, weight: Arg::Pack(args).weight(), ..*self }))
     }
 
     pub fn template(self) -> Self {
@@ -220,6 +222,26 @@ impl Arg {
             Arg::Term(_) => true,
             Arg::Pack(elements) => elements.iter().any(|element| element.is_dependent()),
             Arg::Value(..) | Arg::Address(..) | Arg::Template(_) | Arg::Overloads(_) => false,
+        }
+    }
+
+    /// How many names it takes to spell it. A few lines of code can double that again and again.
+    pub fn weight(self) -> u32 {
+        let add = |sum: u32, part: Arg| sum.saturating_add(part.weight());
+        match self {
+            Arg::Pack(elements) => elements.iter().copied().fold(0, add),
+            Arg::Type(ty) => match ty.innermost().kind {
+                Kind::Pointer(inner) | Kind::Reference(_, inner) => Arg::Type(*inner).weight(),
+                Kind::Function(function) => {
+                    function.params.iter().chain([&function.result]).map(|&ty| Arg::Type(ty)).fold(1, add)
+                }
+                Kind::Class(item) | Kind::Enum { item, .. } => {
+                    let owners = std::iter::successors(Some(item), |item| item.scope.enclosing_item());
+                    owners.fold(1, |sum, item| sum.saturating_add(item.weight))
+                }
+                _ => 1,
+            },
+            _ => 1,
         }
     }
 

@@ -106,15 +106,22 @@ pub(super) struct Path {
 impl Skimmer<'_> {
     /// Moves past the template arguments that open at the cursor, if they ever close.
     pub(super) fn skip_arguments(&mut self) -> bool {
+        if self.unclosed.contains(&self.cursor.pos) {
+            return false;
+        }
         [true, false].into_iter().any(|if_unknown| {
             let mut cursor = self.cursor;
             cursor.bump();
-            let mut depth = 1;
+            let (mut depth, mut is_flat) = (1, true);
             while depth > 0 {
                 match cursor.peek() {
                     "<" if self.known.opens_arguments(cursor, if_unknown) => depth += 1,
-                    ">" => depth -= 1,
-                    ";" | ")" | "]" | "}" | "" => return false,
+                    ">" => (depth, is_flat) = (depth - 1, false),
+                    "(" | "[" | "{" => is_flat = false,
+                    ";" | ")" | "]" | "}" | "" => {
+                        self.unclosed = if is_flat { self.cursor.pos..cursor.pos } else { 0..0 };
+                        return false;
+                    }
                     _ => {}
                 }
                 if !cursor.skip() {

@@ -4,6 +4,7 @@ use ptxlens_source::Name;
 
 use super::declaration::{Attributes, Flags, names};
 use crate::lex::{Token, TokenKind};
+use crate::sema::NESTING_LIMIT;
 
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
@@ -75,6 +76,8 @@ impl Cursor<'_> {
         let (mut depth, mut braces) = (1, 0);
         for (offset, token) in self.tokens[self.pos..].iter().enumerate() {
             match token.text.as_str() {
+                // The parser would give up on it too, and asks at each level.
+                text if text == open && open != "{" && depth > NESTING_LIMIT => break,
                 text if text == open => depth += 1,
                 text if text == close => depth -= 1,
                 "{" => braces += 1,

@@ -14,6 +14,7 @@ mod skim;
 
 pub use built_in::{Library, library};
 pub use declaration::*;
+pub use skim::TOO_DEEP;
 
 use std::sync::Arc;
 

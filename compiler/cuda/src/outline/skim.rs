@@ -16,6 +16,8 @@ use crate::lex::{Token, TokenKind};
 use crate::preprocess::Preprocessed;
 
 const NESTING_LIMIT: usize = 256;
+/// What is expected past that limit.
+pub const TOO_DEEP: &str = "less deeply nested declarations";
 
 /// Says what was expected at the cursor.
 pub(super) type Skimmed<T = ()> = Result<T, &'static str>;
@@ -56,6 +58,8 @@ pub(super) struct Skimmer<'a> {
     pub cursor: Cursor<'a>,
     pub known: KnownNames<'a>,
     pub outline: Outline,
+    /// Tokens among which no `<` is closed, so that a run of them is searched once.
+    pub unclosed: std::ops::Range<usize>,
     tables: Tables,
     source: Source<'a>,
     ordinals: FxHashMap<(Parent, Name), u32>,
@@ -64,7 +68,7 @@ pub(super) struct Skimmer<'a> {
 impl<'a> Skimmer<'a> {
     fn new(source: Source<'a>, tokens: &'a [Token], pos: usize) -> Self {
         let (known, outline, tables, ordinals) = Default::default();
-        Self { cursor: Cursor { tokens, pos }, known, outline, tables, source, ordinals }
+        Self { cursor: Cursor { tokens, pos }, known, outline, unclosed: 0..0, tables, source, ordinals }
     }
 
     /// The user's tokens, or those of one section of the library.
@@ -208,7 +212,7 @@ impl<'a> Skimmer<'a> {
     pub fn declarations(&mut self, mut place: Place) -> Skimmed {
         place.depth += 1;
         if place.depth > NESTING_LIMIT {
-            return Err("less deeply nested declarations");
+            return Err(TOO_DEEP);
         }
         while !self.cursor.at_end() && !self.cursor.at("}") {
             if matches!(self.cursor.peek(), "public" | "protected" | "private") && self.cursor.nth(1) == ":" {

@@ -257,7 +257,7 @@ impl<'db> Parser<'db> {
         }
         declarator.ty = Kind::Function(Intern::new(function)).into();
         declarator.parameters = groups;
-        Ok(())
+        self.since(start).check_weight(Arg::Type(declarator.ty))
     }
 
     /// Also gives whether the list ends in `...`.

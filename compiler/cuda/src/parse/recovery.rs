@@ -11,11 +11,14 @@ use crate::model::Binding;
 use crate::outline::cursor::{is_qualifier, is_type_keyword};
 use crate::sema::Failure;
 
+/// In one function. Nobody reads more.
+const MOST_FAULTS: usize = 1000;
+
 impl<'db> Parser<'db> {
     /// Records a failure once, pointing at the user's code if it does not already.
     pub(super) fn report(&mut self, failure: &Failure, start: usize) -> Finding {
         let finding = Finding::clone(&self.since(start).placed(failure));
-        if !self.body.findings.contains(&finding) {
+        if self.body.findings.len() < MOST_FAULTS && !self.body.findings.contains(&finding) {
             self.body.findings.push(finding.clone());
         }
         finding

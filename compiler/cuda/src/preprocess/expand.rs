@@ -149,6 +149,8 @@ impl Preprocessor<'_> {
             let Some(collected) = self.arguments(name, parameters.len(), definition.variadic, &mut used_at) else {
                 return true;
             };
+            // Nested uses each keep two copies of all that is inside them.
+            self.charge(2 * collected.iter().map(Vec::len).sum::<usize>(), name.origin);
             arguments = collected;
         }
         if self.contexts.len() > NESTING_LIMIT {

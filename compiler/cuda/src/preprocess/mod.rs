@@ -185,7 +185,25 @@ pub fn preprocessed(db: &dyn Db, unit: Unit) -> Preprocessed {
     preprocessor.open(MAIN_FILE, lexemes(db, unit.file(db)), preamble_lexemes(db, unit).len());
     preprocessor.state = preprocessor.run();
     preprocessor.close_conditionals(0);
+    if preprocessor.state.stopped {
+        preprocessor.state.output.drop_unfinished_declaration();
+    }
     preprocessor.state.output
+}
+
+impl Preprocessed {
+    /// What a limit cut short is no fault of the syntax.
+    fn drop_unfinished_declaration(&mut self) {
+        let (mut depth, mut end) = (0, 0);
+        for (index, token) in self.tokens.iter().enumerate() {
+            depth += i32::from(token.text == "{") - i32::from(token.text == "}");
+            if depth == 0 && token.text == ";" {
+                end = index + 1;
+            }
+        }
+        self.tokens.truncate(end);
+        self.origins.truncate(end);
+    }
 }
 
 impl<'db> Preprocessor<'db> {

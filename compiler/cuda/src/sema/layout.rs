@@ -1,5 +1,7 @@
 //! Sizes, alignments and field offsets, as the host compiler lays them out.
 
+use rustc_hash::FxHashSet;
+
 use super::{Res, Sema};
 use crate::model::{Bits, Item, Kind, Scope, Type};
 use crate::outline::{DeclKind, Flags, names};
@@ -43,7 +45,7 @@ query! {
         }
         let layout = Layout { align: 1, is_union: decl.is(Flags::UNION), ..Layout::default() };
         let packing = if decl.is(Flags::PACKED) { Some(1) } else { decl.packing.map(u32::from) };
-        let mut builder = LayoutBuilder { cx, layout, end: 0, packing, open_unit: None, empty_parts: Vec::new() };
+        let mut builder = LayoutBuilder { cx, layout, end: 0, packing, open_unit: None, empty_parts: FxHashSet::default() };
         for base in cx.bases(class)? {
             builder.base(base.class)?;
         }
@@ -75,7 +77,7 @@ struct LayoutBuilder<'db> {
     /// Under the Windows ABI, the size and the next free bit of the unit that bit-fields are being put in.
     open_unit: Option<(u64, u64)>,
     /// Empty bases and their offsets: two objects of one type never share an address.
-    empty_parts: Vec<(Item, u64)>,
+    empty_parts: FxHashSet<(Item, u64)>,
 }
 
 impl LayoutBuilder<'_> {
@@ -93,7 +95,7 @@ impl LayoutBuilder<'_> {
         let layout = self.cx.layout(class)?;
         let bases = layout.bases.iter().map(|&(base, at)| (Type::of_class(base), at));
         for (part, at) in bases.chain(layout.fields.iter().map(|field| (field.ty, field.offset))) {
-            if self.collides(part, offset + at)? {
+            if self.cx.nested(|| self.collides(part, offset + at))? {
                 return Ok(true);
             }
         }
@@ -103,9 +105,10 @@ impl LayoutBuilder<'_> {
     fn note_empty_parts(&mut self, class: Item, offset: u64) -> Res<()> {
         let layout = self.cx.layout(class)?;
         if layout.data_size == 0 {
-            self.empty_parts.push((class, offset));
+            self.empty_parts.insert((class, offset));
         }
-        layout.bases.iter().try_for_each(|&(base, at)| self.note_empty_parts(base, offset + at))
+        let cx = self.cx;
+        layout.bases.iter().try_for_each(|&(base, at)| cx.nested(|| self.note_empty_parts(base, offset + at)))
     }
 
     fn base(&mut self, class: Item) -> Res<()> {
@@ -234,7 +237,8 @@ impl Sema<'_> {
             let is_plain = match member.kind {
                 DeclKind::Field => {
                     let ty = *self.declared_type(Item::new(member.id, Scope::Class(class)))?;
-                    let inner = ty.innermost().as_class().map_or(Ok(true), |inner| self.is_c_struct(inner))?;
+                    let inner =
+                        ty.innermost().as_class().map_or(Ok(true), |inner| self.nested(|| self.is_c_struct(inner)))?;
                     inner && !ty.is_reference() && !member.is(Flags::NOT_PUBLIC | Flags::DEFINED)
                 }
                 DeclKind::Function if member.is(Flags::DEFAULTED | Flags::DELETED) => true,
@@ -259,7 +263,7 @@ impl Sema<'_> {
         let anonymous = layout.fields.iter().filter(|field| field.item.is_some_and(|item| item.name().is_empty()));
         let anonymous = anonymous.filter_map(|field| Some((field.ty.as_class()?, field.offset)));
         for (inner, offset) in layout.bases.iter().copied().chain(anonymous) {
-            if let Some(within) = self.offset_of_part(inner, part)? {
+            if let Some(within) = self.nested(|| self.offset_of_part(inner, part))? {
                 return Ok(Some(offset + within));
             }
         }

@@ -82,10 +82,13 @@ pub type Failure = Arc<Finding>;
 pub type Res<T> = Result<T, Failure>;
 
 /// Counts queries and grammar rules in progress.
-const NESTING_LIMIT: u32 = 5000;
+pub const NESTING_LIMIT: u32 = 5000;
+/// Counts all of those that one function or fact needs, which bounds recursion that is wide rather than deep.
+const STEP_LIMIT: u32 = 1_000_000;
 
 thread_local! {
     static NESTING: Cell<u32> = const { Cell::new(0) };
+ static STEPS: Cell<u32> = const { Cell::new(0) };
 }
 
 /// The database, and the place in the source that is being worked on.
@@ -187,8 +190,14 @@ impl<'db> Sema<'db> {
             }
         }
         let outer = Restore(NESTING.get());
-        if outer.0 > NESTING_LIMIT {
-            return self.error(Code::UnsupportedLimit, "templates or expressions nest too deeply");
+        let steps = if outer.0 == 0 { 0 } else { STEPS.get().saturating_add(1) };
+        STEPS.set(steps);
+
+        if outer.0 > NESTING_LIMIT || steps > STEP_LIMIT {
+            // The counts are no input of the query that they stop, so its failure must not outlive the next edit.
+            self.db.report_untracked_read();
+            let fault = if steps > STEP_LIMIT { "take too many steps" } else { "nest too deeply" };
+            return self.error(Code::UnsupportedLimit, format!("templates or expressions {fault}"));
         }
         NESTING.set(outer.0 + 1);
         crate::with_stack(work)

@@ -8,6 +8,8 @@ use crate::model::{Arg, Args, Binding, Item, Kind, Term, TermOp, Type};
 use crate::outline::{Decl, DeclKind, Flags, ParamKind, TemplateParam};
 use crate::parse::Parser;
 
+const MOST_NAMES_IN_TYPE: u32 = 250_000;
+
 pub fn bind(params: &[TemplateParam], args: &[Arg]) -> Vec<(Name, Binding)> {
     params.iter().zip(args).map(|(param, &arg)| (param.name, arg.into())).collect()
 }
@@ -44,6 +46,7 @@ query! {
             args.push(cx.coerce_arg(template, &args, arg)?);
         }
         let args = Intern::new(args);
+ cx.check_weight(Arg::Pack(args))?;
         let item = template.with_args(args);
         if decl.is(Flags::CONSTRAINED) && decl.kind != DeclKind::Concept && !*cx.satisfied(item)? {
             return cx.error(Code::TypeTemplate, format!("`{item}` does not satisfy its constraints"));
@@ -53,6 +56,15 @@ query! {
 }
 
 impl<'db> Sema<'db> {
+    pub fn check_weight(self, arg: Arg) -> Res<()> {
+        match arg.weight() {
+            ..=MOST_NAMES_IN_TYPE => Ok(()),
+            _ => {
+                self.error(Code::UnsupportedLimit, format!("this takes more than {MOST_NAMES_IN_TYPE} names to spell"))
+            }
+        }
+    }
+
     /// Gives each parameter its written argument, and a pack all that remain.
     pub fn distribute(self, template: Item, mut written: &[Arg]) -> Res<Vec<Option<Arg>>> {
         let params = self.decl(template.decl).params();

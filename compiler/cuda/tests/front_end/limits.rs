@@ -1,57 +1,28 @@
 //! Bad input gets a diagnostic, never a crash or a hang.
 
-use ptxlens_analysis::{Compiler, Options};
+use ptxlens_analysis::{Code, Compiler, Options};
 
 use crate::{build, main_file};
 
-fn assert_refused(text: &str, code: &str) {
-    let built = build(&mut Compiler::new(), text);
-    let codes: Vec<_> = built.diagnostics.iter().map(|diagnostic| diagnostic.code.name()).collect();
-    assert!(built.ptx.is_none() && codes.contains(&code), "{codes:?}");
-}
-
-fn kernel(body: &str) -> String {
-    format!("__global__ void k(int *p) {{ {body} }}")
-}
-
-#[test]
-fn a_file_that_includes_itself() {
-    assert_refused("#include \"main.cu\"\n#include \"main.cu\"\n", "unsupported-limit");
-}
-
-#[test]
-fn a_macro_that_doubles_fifty_times() {
-    let levels: String = (1..=50).map(|level| format!("#define M{level} M{0} M{0}\n", level - 1)).collect();
-    assert_refused(&format!("#define M0\n{levels}M50"), "unsupported-limit");
-}
-
-#[test]
-fn deep_nesting() {
-    assert_refused(&kernel(&format!("*p = {}1{};", "(".repeat(6000), ")".repeat(6000))), "unsupported-limit");
-    assert_refused(&kernel(&format!("{}{}", "{".repeat(6000), "}".repeat(6000))), "unsupported-limit");
-    assert_refused(&kernel(&format!("*p = {}1;", "- ".repeat(6000))), "unsupported-limit");
-    assert_refused(&"namespace a {".repeat(6000), "syntax-unexpected");
-}
-
-#[test]
-fn templates_that_never_stop() {
-    let class = "template <int N> struct S { static constexpr int value = S<N + 1>::value; };";
-    assert_refused(&format!("{class}{}", kernel("*p = S<0>::value;")), "unsupported-limit");
-    let base = "template <class T> struct S : S<T *> {};";
-    assert_refused(&format!("{base}{}", kernel("S<int> s;")), "unsupported-limit");
-    let function = "template <int N> __device__ int f() { return f<N + 1>(); }";
-    assert_refused(&format!("{function}{}", kernel("*p = f<0>();")), "unsupported-limit");
-}
-
-#[test]
-fn a_constant_that_never_ends() {
-    let function = "constexpr int forever() { int n = 0; while (true) n ^= 1; return n; }";
-    assert_refused(&format!("{function}{}", kernel("constexpr int n = forever();")), "unsupported-limit");
-}
-
 #[test]
 fn a_declaration_that_needs_itself() {
-    assert_refused(&format!("struct S {{ S inner; }};{}", kernel("S s;")), "unsupported-construct");
+    let built = build(&mut Compiler::new(), "struct S { S inner; }; __global__ void k() { S s; }");
+    assert!(built.ptx.is_none() && built.diagnostics.iter().any(|each| each.code == Code::UnsupportedConstruct));
+}
+
+#[test]
+fn what_a_limit_stopped_is_worked_out_again_after_an_edit() {
+    let source = |depth: u32| {
+        format!(
+            "template <int N> struct S {{ static constexpr int value = S<N - 1>::value + 1; }};
+             template <> struct S<0> {{ static constexpr int value = 0; }};
+             __global__ void k(int *p) {{ *p = S<{depth}>::value; }}"
+        )
+    };
+    let mut compiler = Compiler::new();
+    let [deep, shallow] = [6000, 1500].map(|depth| build(&mut compiler, &source(depth)));
+    assert_eq!(deep.diagnostics[0].code, Code::UnsupportedLimit);
+    assert!(shallow.ptx.is_some(), "{:?}", shallow.diagnostics);
 }
 
 /// One compiler sees them all, as while typing, and must end where a fresh one does.

@@ -132,6 +132,18 @@ impl Const {
         if let Data::Int(value) = &self.data { Some(value) } else { None }
     }
 
+    /// What is left of `allowance` after one for each part at any depth. Shared parts count each time.
+    pub fn spend(&self, allowance: usize) -> Option<usize> {
+        match &self.data {
+            Data::Pointer(Address { base: Base::Constant(inner), .. }) => inner.spend(allowance),
+            Data::Parts(parts) => {
+                parts.iter().try_fold(allowance.checked_sub(parts.len())?, |left, part| part.spend(left))
+            }
+            Data::Repeat(inner) | Data::Variant(_, inner) => inner.spend(allowance),
+            _ => Some(allowance),
+        }
+    }
+
     /// Whether it points, or any part of it does, at a compile-time variable.
     pub fn has_cells(&self) -> bool {
         match &self.data {

@@ -14,6 +14,7 @@ use crate::syntax::tree::{ItemKind, Linkage};
 
 /// Of a value that is spelled out byte by byte.
 const MAX_IMAGE: u64 = 1 << 28;
+const MAX_PARTS: usize = 1 << 24;
 
 /// A `comptime var`, or any variable of code that runs at compile time.
 pub struct Cell {
@@ -183,6 +184,9 @@ impl Sema<'_> {
 
     /// The value with each compile-time variable that it points at made a constant, so that it can outlast them.
     pub(super) fn freeze(&mut self, value: Const) -> Outcome<Const> {
+        if value.spend(MAX_PARTS).is_none() {
+            fail!(self, UnsupportedLimit, "this value has more than {MAX_PARTS} parts");
+        }
         self.freeze_within(value, &mut Vec::new())
     }
 

@@ -8,6 +8,8 @@ use super::{Outcome, Sema};
 use crate::model::{Const, Data, Pointer, Type, TypeKind};
 use crate::syntax::tree::{Arithmetic, ContainerKind, Expr, Overflow, PointerSize};
 
+const MAX_JOINED: usize = 1 << 18;
+
 impl<'db> Sema<'db> {
     pub(super) fn slice(
         &mut self,
@@ -75,6 +77,9 @@ impl<'db> Sema<'db> {
 
     pub(super) fn concatenate(&mut self, left: Val, right: Val) -> Outcome<Val> {
         let elements = [self.each_element(&left)?, self.each_element(&right)?].concat();
+        if elements.len() > MAX_JOINED {
+            fail!(self, UnsupportedLimit, "`++` makes more than {MAX_JOINED} elements");
+        }
         let (element, sentinel) = match (self.element_type(left.ty), self.element_type(right.ty)) {
             (None, None) if left.ty.is(ContainerKind::Tuple) && right.ty.is(ContainerKind::Tuple) => {
                 return self.tuple(elements);
