@@ -76,12 +76,17 @@ impl Database {
     pub fn with_log(sink: Sink) -> Self {
         let log = Arc::new(QueryLog { executed: Mutex::default(), sink });
         let recorder = log.clone();
+        Self { log: Some(log), ..Self::observed(move |key| lock(&recorder.executed).push(key)) }
+    }
+
+    /// It calls `observer` as each query starts to run.
+    pub fn observed(observer: impl Fn(DatabaseKeyIndex) + Send + Sync + 'static) -> Self {
         let storage = salsa::Storage::new(Some(Box::new(move |event| {
             if let EventKind::WillExecute { database_key } = event.kind {
-                lock(&recorder.executed).push(database_key);
+                observer(database_key);
             }
         })));
-        Self { storage, log: Some(log), ..Self::default() }
+        Self { storage, ..Self::default() }
     }
 
     pub fn set_overlay(&mut self, path: &Path, text: Option<&str>) {

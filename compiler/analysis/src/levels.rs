@@ -114,8 +114,8 @@ fn refusals(db: &Database, unit: Unit, roots: &[Node]) -> FxHashSet<Code> {
     let mut seen = FxHashSet::default();
     let mut pending: Vec<(Node, usize)> = roots.iter().map(|&root| (root, 0)).collect();
     while let Some((node, depth)) = pending.pop() {
-        // Past this depth there is an `unsupported-limit`, and so no module.
-        if depth > queries::MAX_CALL_DEPTH {
+        // Past these there is an `unsupported-limit`, and so no module.
+        if depth > queries::MAX_CALL_DEPTH || seen.len() > roots.len() * queries::MAX_REACHED {
             break;
         }
         match node {

@@ -16,6 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bugs;
 mod build_script;
 mod database;
 mod disk;

@@ -5,6 +5,7 @@ use ptxlens_ir::Symbol;
 use ptxlens_source::{Code, Finding, Options, Site, Unit};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::bugs;
 use crate::database::Database;
 use crate::queries::{self, Item};
 use crate::reach::Node;
@@ -22,18 +23,24 @@ pub(crate) fn link(db: &Database, unit: Unit, roots: &[Node]) -> (Module, Vec<Fi
         let mut wave = std::mem::take(&mut next);
         wave.retain(|&(node, _)| seen.insert(node));
         let compiled = db.map_in_parallel(&wave, |db, (node, _)| match *node {
-            Node::Function(symbol) => queries::ptx(db, Item::new(db, unit, symbol)).clone(),
-            Node::Variable(_) => None,
+            Node::Function(symbol) => {
+                bugs::contain(db, unit, symbol, || queries::ptx(db, Item::new(db, unit, symbol)).clone())
+            }
+            Node::Variable(_) => Ok(None),
         });
         for ((node, via), function) in wave.into_iter().zip(compiled) {
             let (symbol, site) = match (node, function) {
-                (Node::Function(symbol), Some(function)) => {
+                (_, Err(bug)) => {
+                    findings.push(*bug);
+                    continue;
+                }
+                (Node::Function(symbol), Ok(Some(function))) => {
                     next.extend(function.references.iter().map(|&(target, site)| (target.into(), site)));
                     findings.extend(target_faults(&function, unit.options(db)));
                     module.functions.push(function);
                     (symbol, queries::lowered_summary(db, Item::new(db, unit, symbol)).site.unwrap_or(via))
                 }
-                (Node::Function(symbol), None) => {
+                (Node::Function(symbol), Ok(None)) => {
                     externals.push((symbol, via));
                     continue;
                 }

@@ -15,6 +15,8 @@ use crate::{language, library};
 
 /// How long a chain of calls is followed. A template that instantiates itself without end stops here.
 pub(crate) const MAX_CALL_DEPTH: usize = 512;
+/// How many functions one can need. A template that instantiates itself twice at each level stops here.
+pub(crate) const MAX_REACHED: usize = 50_000;
 
 /// A function of a unit.
 #[salsa::interned(debug)]
@@ -101,7 +103,7 @@ pub(crate) fn inlinable<'db>(db: &'db dyn Db, item: Item<'db>) -> bool {
     let mut stack = vec![callees(db, item).iter()];
     while let Some(pending) = stack.last_mut() {
         match pending.next().copied() {
-            Some(callee) if callee == item || stack.len() > MAX_CALL_DEPTH => return false,
+            Some(callee) if callee == item || stack.len() > MAX_CALL_DEPTH || seen.len() > MAX_REACHED => return false,
             Some(callee) if seen.insert(callee) => stack.push(callees(db, callee).iter()),
             Some(_) => {}
             None => _ = stack.pop(),

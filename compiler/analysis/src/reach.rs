@@ -8,8 +8,8 @@ use ptxlens_source::{Code, Finding, Site, Unit};
 use rustc_hash::FxHashMap;
 
 use crate::database::Database;
-use crate::queries::{self, Item, MAX_CALL_DEPTH, is_from_front_end};
-use crate::rules;
+use crate::queries::{self, Item, MAX_CALL_DEPTH, MAX_REACHED, is_from_front_end};
+use crate::{bugs, rules};
 
 /// The functions that the CUDA driver provides to every module.
 const DRIVER_FUNCTIONS: [&str; 5] = ["vprintf", "malloc", "free", "__assertfail", "cudaGraphSetConditional"];
@@ -18,6 +18,10 @@ const DRIVER_FUNCTIONS: [&str; 5] = ["vprintf", "malloc", "free", "__assertfail"
 pub(crate) enum Node {
     Function(Symbol),
     Variable(Symbol),
+}
+
+pub(crate) fn function_nodes(symbols: &[Symbol]) -> Vec<Node> {
+    symbols.iter().copied().map(Node::Function).collect()
 }
 
 impl From<RelocationTarget> for Node {
@@ -81,9 +85,13 @@ impl<'db> Walk<'db> {
         let mut findings = Vec::new();
         for &root in roots {
             let mut pending = vec![((root, Site::none(), 0), None)];
+            let seen_before = self.seen.len();
             while let Some(((node, via, depth), user)) = pending.pop() {
-                if depth > MAX_CALL_DEPTH {
-                    let message = format!("calls or template instantiations nest more than {MAX_CALL_DEPTH} deep");
+                if depth > MAX_CALL_DEPTH || self.seen.len() - seen_before > MAX_REACHED {
+                    let message = match depth > MAX_CALL_DEPTH {
+                        true => format!("calls or template instantiations nest more than {MAX_CALL_DEPTH} deep"),
+                        false => format!("one function needs more than {MAX_REACHED} others"),
+                    };
                     findings.push(Finding::new(Code::UnsupportedLimit, via, message));
                     self.is_cut_short = true;
                     break;
@@ -96,7 +104,9 @@ impl<'db> Walk<'db> {
                 if let Entry::Vacant(entry) = self.seen.entry(node) {
                     entry.insert(user.map(|user| (user, via)));
                     let mut next = Vec::new();
-                    let found = self.visit((node, via, depth), &mut next);
+                    let (Node::Function(symbol) | Node::Variable(symbol)) = node;
+                    let found =
+                        bugs::findings_of(self.db, self.unit, symbol, || self.visit((node, via, depth), &mut next));
                     pending.extend(next.into_iter().map(|visit| (visit, Some(node))));
                     findings
                         .extend(found.into_iter().map(|finding| self.with_callers(move_to_user(finding, via), node)));
@@ -125,14 +135,16 @@ impl<'db> Walk<'db> {
     /// Does the work for each root in parallel, so that the walk finds it done.
     fn prepare(&self, roots: &[Node]) {
         let (unit, stage, is_shallow) = (self.unit, self.stage, self.skips_built_in);
-        self.db.map_in_parallel(roots, |db, root| match (*root, stage) {
-            (Node::Function(symbol), _) if is_shallow => _ = queries::lowered_summary(db, Item::new(db, unit, symbol)),
-            (Node::Function(symbol), Stage::Lowered) => _ = queries::inlinable(db, Item::new(db, unit, symbol)),
-            (Node::Function(symbol), _) => {
-                let item = Item::new(db, unit, symbol);
-                _ = (queries::simplified_summary(db, item), rules::emitted_findings(db, item));
+        let work = |db: &Database, item: Item<'_>| match stage {
+            _ if is_shallow => _ = queries::lowered_summary(db, item),
+            Stage::Lowered => _ = queries::inlinable(db, item),
+            Stage::Simplified => _ = (queries::simplified_summary(db, item), rules::emitted_findings(db, item)),
+        };
+        self.db.map_in_parallel(roots, |db, root| {
+            if let Node::Function(symbol) = *root {
+                // The walk meets the bug again, and reports it.
+                _ = bugs::contain(db, unit, symbol, || work(db, Item::new(db, unit, symbol)));
             }
-            (Node::Variable(_), _) => {}
         });
     }
 

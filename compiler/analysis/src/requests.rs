@@ -1,8 +1,9 @@
 //! The answers to the library's requests, made of the queries for single functions.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use ptxlens_ir::{Linkage, Roots, Symbol};
+use ptxlens_ir::{Function, Linkage, Roots, Symbol};
 use ptxlens_source::{Code, Finding, Report, Span, Unit};
 use rustc_hash::FxHashSet;
 
@@ -10,19 +11,20 @@ use crate::database::Database;
 use crate::levels::Judge;
 use crate::place::Placer;
 use crate::queries::{self, Item};
-use crate::reach::{Node, Stage, Walk};
-use crate::{Build, Error, NamedFunctions, language, link, rules};
+use crate::reach::{Node, Stage, Walk, function_nodes};
+use crate::{Build, Error, NamedFunctions, bugs, language, link, rules};
 
-fn function_nodes(symbols: &[Symbol]) -> Vec<Node> {
-    symbols.iter().copied().map(Node::Function).collect()
+/// `None` if it has no body, or a bug stops it, which the walks report.
+fn lowered(db: &Database, unit: Unit, symbol: Symbol) -> Option<Arc<Function>> {
+    bugs::contain(db, unit, symbol, || queries::lowered(db, Item::new(db, unit, symbol)).function.clone()).ok()?
 }
 
 /// What the module holds even if nothing uses it.
 fn exported(db: &Database, unit: Unit, roots: &Roots) -> Vec<Node> {
     let exports: FxHashSet<Symbol> = roots.exports.iter().copied().collect();
     let is_exported = |&&symbol: &&Symbol| {
-        let function = queries::lowered(db, Item::new(db, unit, symbol)).function.clone();
-        function.is_none_or(|function| function.attributes.linkage == Linkage::Visible) || exports.contains(&symbol)
+        lowered(db, unit, symbol).is_none_or(|function| function.attributes.linkage == Linkage::Visible)
+            || exports.contains(&symbol)
     };
     let device_functions = if unit.options(db).relocatable { &roots.device_functions[..] } else { &[] };
     let functions =
@@ -176,8 +178,7 @@ pub(crate) fn functions_at(
 fn findings_alone(db: &Database, unit: Unit, symbol: Symbol) -> Vec<Finding> {
     let (mut findings, _) = examine(db, unit, &[Node::Function(symbol)]);
     // A device function's asm may rely on that of its callers.
-    let is_kernel =
-        queries::lowered(db, Item::new(db, unit, symbol)).function.as_ref().is_some_and(|each| each.attributes.kernel);
+    let is_kernel = lowered(db, unit, symbol).is_some_and(|each| each.attributes.kernel);
     findings.retain(|each| is_kernel || !matches!(each.code, Code::AsmUndeclared | Code::AsmBraces | Code::AsmCarry));
     findings
 }
@@ -204,8 +205,11 @@ pub(crate) fn build_alone(db: &Database, unit: Unit, symbol: Symbol) -> Build {
     let mut judge = Judge::new(db, unit, &roots);
     let reports = judge.reports(faults_in_definition(db, unit, symbol), findings_alone(db, unit, symbol));
     let is_sound = |reports: &[Report]| !reports.iter().any(Report::blocks_output);
-    let function = is_sound(&reports).then(|| queries::ptx(db, Item::new(db, unit, symbol)).as_ref()).flatten();
-    let faults = function.map(|function| link::target_faults(function, unit.options(db))).unwrap_or_default();
+    let emit = || is_sound(&reports).then(|| queries::ptx(db, Item::new(db, unit, symbol)).as_ref()).flatten();
+    let (function, faults) = match bugs::contain(db, unit, symbol, emit) {
+        Ok(function) => (function, function.map_or(Vec::new(), |each| link::target_faults(each, unit.options(db)))),
+        Err(bug) => (None, vec![*bug]),
+    };
     let reports = judge.reports(reports, faults);
     let ptx = function
         .filter(|_| is_sound(&reports))

@@ -8,8 +8,8 @@ use ptxlens_source::{Db, Finding, Severity, Site, Unit};
 use rustc_hash::FxHashSet;
 
 use crate::database::Database;
-use crate::language;
 use crate::queries::{self, Item, UnitProgram, inlinable, lowered, lowered_summary, simplified, simplified_summary};
+use crate::{bugs, language};
 
 /// Offers for inlining the user's functions that the emitter will call: once if they are recursive.
 struct WholeProgram<'db> {
@@ -95,7 +95,10 @@ pub(crate) fn results(db: &Database, unit: Unit, functions: &[Symbol]) -> Vec<Fi
     let front_end = language::of(db, unit);
     let functions: Vec<Symbol> =
         functions.iter().copied().filter(|&symbol| !front_end.is_self_contained(db, unit, symbol)).collect();
-    db.map_in_parallel(&functions, |db, &symbol| result_findings(db, Item::new(db, unit, symbol)).clone()).concat()
+    db.map_in_parallel(&functions, |db, &symbol| {
+        bugs::findings_of(db, unit, symbol, || result_findings(db, Item::new(db, unit, symbol)).clone())
+    })
+    .concat()
 }
 
 /// What `device_functions` have wrong whoever calls them. `all` holds any callers.
@@ -104,7 +107,8 @@ pub(crate) fn alone(db: &Database, unit: Unit, device_functions: &[Symbol], all:
     let called: FxHashSet<RelocationTarget> = references.map(|&(target, _)| target).collect();
     let findings = db.map_in_parallel(device_functions, |db, &symbol| {
         let item = Item::new(db, unit, symbol);
-        if_unused(db, item, alone_findings(db, item, called.contains(&RelocationTarget::Function(symbol))))
+        let has_callers = called.contains(&RelocationTarget::Function(symbol));
+        bugs::findings_of(db, unit, symbol, || if_unused(db, item, alone_findings(db, item, has_callers)))
     });
     findings.concat()
 }

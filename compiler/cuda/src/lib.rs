@@ -91,6 +91,10 @@ impl FrontEnd for Cuda {
             .is_some_and(|function| positions::is_defined_at(Sema::new(db, unit), function, path, offset))
     }
 
+    fn site_of(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> Option<Site> {
+        Some(Sema::new(db, unit).decl(Item::from_handle(symbol.handle)?.decl).name_site())
+    }
+
     fn extent(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> Option<Span> {
         positions::extent(Sema::new(db, unit), Item::from_handle(symbol.handle)?)
     }

@@ -85,6 +85,11 @@ pub trait FrontEnd: Sync {
     /// Whether `symbol` is, or is an instantiation of, the function whose name is at byte `offset`.
     fn is_defined_at(&self, db: &dyn Db, unit: Unit, symbol: Symbol, path: &Path, offset: u32) -> bool;
 
+    /// A place in its declaration, found without compiling it.
+    fn site_of(&self, _db: &dyn Db, _unit: Unit, _symbol: Symbol) -> Option<Site> {
+        None
+    }
+
     /// All of the function's definition, or of the macro use that makes it.
     fn extent(&self, _db: &dyn Db, _unit: Unit, _symbol: Symbol) -> Option<Span> {
         None

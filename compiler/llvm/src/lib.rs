@@ -74,6 +74,10 @@ impl FrontEnd for Llvm {
         Source::of_path(db, path).function_at(offset).is_some_and(|(_, named)| named == symbol)
     }
 
+    fn site_of(&self, _: &dyn Db, _: Unit, symbol: Symbol) -> Option<Site> {
+        Some(ItemId::of(symbol.handle)?.site(0..1))
+    }
+
     fn extent(&self, db: &dyn Db, unit: Unit, symbol: Symbol) -> Option<Span> {
         let source = Source::new(db, unit.file(db));
         Some(source.extent(source.outline.item(ItemId::of(symbol.handle)?)?))

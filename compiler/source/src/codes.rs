@@ -95,6 +95,7 @@ codes! {
     PerfGenericAccess "perf-generic-access" Note "A load or store is generic, because its address space is not known.",
     PerfLocalArray "perf-local-array" Note "A variable is kept in local memory instead of registers.",
     PerfDouble "perf-double" Note "Arithmetic on `float` values is done in `double`.",
+    UnsupportedBug "unsupported-bug" Note "ptxlens met a bug of its own in this function.",
 }
 
 impl Code {

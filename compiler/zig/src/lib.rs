@@ -133,6 +133,10 @@ impl FrontEnd for Zig {
         function_at(db, unit, path, offset).is_some_and(|(_, item)| item_of(symbol) == Some(item))
     }
 
+    fn site_of(&self, _: &dyn Db, _: Unit, symbol: Symbol) -> Option<Site> {
+        Some(item_of(symbol)?.site(syntax::tree::Run { start: 0, end: 1 }))
+    }
+
     fn extent(&self, db: &dyn Db, _: Unit, symbol: Symbol) -> Option<Span> {
         let item = item_of(symbol).filter(|item| !item.file.is_builtin)?;
         let parsed = syntax::parsed(db, item.file);

@@ -19,7 +19,7 @@ pub fn examples(code: Code, kind: &str) -> Vec<(&'static str, &'static str)> {
 fn each_example_gets_exactly_its_code() {
     let mut wrong = Vec::new();
     for &code in Code::ALL {
-        let needs_example = matches!(code.family(), "syntax" | "type" | "unsupported");
+        let needs_example = matches!(code.family(), "syntax" | "type" | "unsupported") && code != Code::UnsupportedBug;
         assert!(!needs_example || !examples(code, "faulty").is_empty(), "{} has no example", code.name());
         for (kind, expected) in [("faulty", &[code.name()][..]), ("mended", &[])] {
             for (file, source) in examples(code, kind) {

@@ -7,8 +7,8 @@ use super::{Compilation, Snapshot};
 use crate::database::Database;
 use crate::levels::Judge;
 use crate::queries::{Item, UnitProgram, lowered, simplified};
-use crate::reach::{Node, Stage, Walk};
-use crate::{Error, Report, language, requests};
+use crate::reach::{Stage, Walk, function_nodes};
+use crate::{Error, Report, bugs, language, requests};
 
 #[salsa::tracked]
 fn double_hints(db: &dyn Db, item: Item<'_>) -> Vec<Finding> {
@@ -29,24 +29,31 @@ fn memory_hints(db: &dyn Db, item: Item<'_>) -> Vec<Finding> {
 }
 
 fn hints(db: &Database, unit: Unit) -> Vec<Report> {
-    let kernels: Vec<Node> =
-        language::of(db, unit).roots(db, unit).kernels.iter().copied().map(Node::Function).collect();
+    let roots = language::of(db, unit).roots(db, unit);
+    let kernels = function_nodes(&roots.kernels);
     let mut all = Walk::new(db, unit, Stage::Lowered);
-    all.reach_from(&kernels);
+    let mut faults = all.reach_from(&kernels);
     if all.is_cut_short {
         return Vec::new();
     }
     let mut emitted = Walk::new(db, unit, Stage::Simplified);
-    emitted.reach_from(&kernels);
+    faults.extend(emitted.reach_from(&kernels));
+    all.reach_from(&function_nodes(&roots.device_functions));
+    // Asking function by function repeats those walks for each.
+    let are_all_sound = !faults.iter().any(Finding::blocks_output);
+    let is_sound = |db: &Database, symbol| {
+        are_all_sound || !requests::reports_alone(db, unit, symbol).iter().any(Report::blocks_output)
+    };
     let of_memory = |db: &Database, &symbol: &Symbol| {
         let item = Item::new(db, unit, symbol);
-        let is_wanted =
-            may_waste_memory(db, item) && !requests::reports_alone(db, unit, symbol).iter().any(Report::blocks_output);
-        if is_wanted { memory_hints(db, item).clone() } else { Vec::new() }
+        let is_wanted = || may_waste_memory(db, item) && is_sound(db, symbol);
+        bugs::findings_of(db, unit, symbol, || if is_wanted() { memory_hints(db, item).clone() } else { Vec::new() })
     };
     let mut findings = db.map_in_parallel(&emitted.functions, of_memory).concat();
-    let of_doubles = |db: &Database, &symbol: &Symbol| double_hints(db, Item::new(db, unit, symbol)).clone();
-    findings.extend(db.map_in_parallel(&requests::all_functions(db, unit), of_doubles).concat());
+    let of_doubles = |db: &Database, &symbol: &Symbol| {
+        bugs::findings_of(db, unit, symbol, || double_hints(db, Item::new(db, unit, symbol)).clone())
+    };
+    findings.extend(db.map_in_parallel(&all.functions, of_doubles).concat());
     Judge::new(db, unit, &[]).reports(Vec::new(), findings)
 }
 
