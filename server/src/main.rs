@@ -25,7 +25,9 @@ fn main() -> ExitCode {
     let report_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         report_panic(panic);
-        anstream::eprintln!("This is a bug in ptxlens, not in your code. Please report it, with the file if you can.");
+        anstream::eprintln!(
+            "This is a bug in ptxlens, not in your code. `ptxlens explain unsupported-bug` says how to report it."
+        );
     }));
     cli::run()
 }

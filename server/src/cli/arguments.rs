@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap_complete::Shell;
 use ptxlens_analysis::{Arch, Code, MacroFlag, PtxVersion, parse_arch, parse_version};
 
 use crate::Failure;
@@ -34,6 +35,11 @@ pub enum Command {
         /// Such as asm-operand-size
         code: Option<Code>,
     },
+    /// Say which settings, target and vendor tools apply to a file, and why
+    #[command(args_override_self = true)]
+    Doctor(Doctor),
+    /// Print a script that completes these commands in a shell
+    Completions { shell: Shell },
 }
 
 #[derive(Args)]
@@ -81,6 +87,17 @@ pub enum Format {
     Human,
     Json,
     Sarif,
+}
+
+#[derive(Args)]
+pub struct Doctor {
+    /// [default: a new .cu file in the working folder]
+    pub file: Option<PathBuf>,
+    /// Which compiler to use [default: auto]
+    #[arg(long)]
+    backend: Option<Backend>,
+    #[command(flatten)]
+    shared: Shared,
 }
 
 #[derive(Args)]
@@ -190,16 +207,26 @@ pub fn parse() -> Result<(Command, Settings), Failure> {
     let matches = Arguments::command().get_matches_from(with_two_dashes(std::env::args_os()));
     let command = Arguments::from_arg_matches(&matches)?.command;
     let (shared, backend) = match &command {
-        Command::Build(build) => (&build.shared, build.backend),
+        Command::Build(Build { shared, backend, .. }) | Command::Doctor(Doctor { shared, backend, .. }) => {
+            (shared, *backend)
+        }
         Command::Check(Check { shared, .. }) | Command::Lsp(Lsp { shared, .. }) => (shared, None),
-        Command::Explain { .. } => return Ok((command, Settings::default())),
+        Command::Explain { .. } | Command::Completions { .. } => return Ok((command, Settings::default())),
     };
-    if let ([first, second, ..], Command::Build(_) | Command::Lsp(_)) = (&shared.targets()[..], &command) {
+    if let ([first, second, ..], Command::Build(_) | Command::Lsp(_) | Command::Doctor(_)) =
+        (&shared.targets()[..], &command)
+    {
         let message = format!("a module has one target, but the flags name {first} and {second}");
         return Err(format!("{message}; only `check` takes several").into());
     }
     let settings = shared.settings(matches.subcommand().map_or(&matches, |(_, own)| own));
     Ok((command, Settings { backend, ..settings }))
+}
+
+pub fn completions(shell: Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "ptxlens", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }
 
 impl Check {

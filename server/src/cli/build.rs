@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::arguments::Build;
 use super::depfile::{self, Rule};
-use super::{Status, human, print, report_failure};
+use super::{Status, human, print, progress, report_failure};
 use crate::output::{module_name, write_module};
 use crate::settings::Settings;
 use crate::sources::Sources;
@@ -17,10 +17,11 @@ pub(super) fn run(arguments: &Build, settings: &Settings) -> Result<Status, Fail
         return Err("`--depfile` needs a file for the module, and not `-o -`".into());
     }
     let mut rules = Vec::new();
-    let build = |(source, destination): (&PathBuf, Option<PathBuf>)| {
+    let build = |(done, (source, destination)): (usize, (&PathBuf, Option<PathBuf>))| {
+        progress::show(source, done, arguments.files.len());
         build_file(source, destination.as_deref(), arguments, settings, &mut rules).unwrap_or_else(report_failure)
     };
-    let status = arguments.files.iter().zip(destinations).map(build).fold(Status::Clean, Status::max);
+    let status = arguments.files.iter().zip(destinations).enumerate().map(build).fold(Status::Clean, Status::max);
     if let (Some(path), Status::Clean) = (&arguments.depfile, status) {
         depfile::write(path, &rules)?;
     }
@@ -69,7 +70,7 @@ fn build_file(
     human::write(&outcome.vendor_messages);
     let Some(module) = outcome.module else {
         human::error(&format!("could not compile {}{}", source.display(), human::because(&outcome.diagnostics)));
-        return Ok(Status::FaultyCode);
+        return Ok(Status::FaultyCode.or_bug(&outcome.diagnostics));
     };
     match destination {
         None => print(&module.text)?,

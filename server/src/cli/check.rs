@@ -49,7 +49,7 @@ pub(super) fn run(arguments: &Check, settings: &Settings) -> Result<Status, Fail
         }
         _ => false,
     };
-    Ok(status.max(if is_faulty { Status::FaultyCode } else { Status::Clean }))
+    Ok(status.max(if is_faulty { Status::FaultyCode } else { Status::Clean }).or_bug(&all))
 }
 
 /// Nothing is written until every file is checked, so a header that several include is mended once.

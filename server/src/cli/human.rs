@@ -6,7 +6,7 @@ use std::ops::Range;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Patch, Renderer, Snippet};
 use ptxlens_analysis::{Arch, Edit, Report, Severity, Span};
 
-use super::shown;
+use super::{progress, shown};
 use crate::sources::Sources;
 
 /// More than this many diagnostics for one file are only counted.
@@ -14,7 +14,7 @@ const MAX_SHOWN: usize = 100;
 
 /// Colours are kept only on a terminal. If standard error is closed, there is nobody to tell.
 pub(super) fn write(text: &str) {
-    _ = anstream::stderr().write_all(text.as_bytes());
+    _ = progress::hidden(|| anstream::stderr().write_all(text.as_bytes()));
 }
 
 fn render(groups: &[Group<'_>]) -> String {

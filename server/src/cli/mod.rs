@@ -4,10 +4,12 @@ mod arguments;
 mod build;
 mod check;
 mod depfile;
+mod doctor;
 mod explain;
 mod fix;
 mod human;
 mod json;
+mod progress;
 mod sarif;
 mod survey;
 
@@ -16,6 +18,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Mutex;
+
+use ptxlens_analysis::{Code, Report};
 
 use crate::settings::{Configuration, Settings, Source};
 use crate::{Failure, lock};
@@ -27,6 +31,14 @@ enum Status {
     Clean = 0,
     FaultyCode = 1,
     Failed = 2,
+    Bug = 101,
+}
+
+impl Status {
+    /// `self`, unless a bug of ours is among the reports.
+    fn or_bug(self, reports: &[Report]) -> Self {
+        if reports.iter().any(|report| report.code == Code::UnsupportedBug) { Self::Bug } else { self }
+    }
 }
 
 pub fn run() -> ExitCode {
@@ -36,8 +48,11 @@ pub fn run() -> ExitCode {
         Ok((Command::Lsp(_), settings)) => crate::lsp::serve(settings)
             .map(|was_shut_down| if was_shut_down { Status::Clean } else { Status::FaultyCode }),
         Ok((Command::Explain { code }, _)) => explain::run(code),
+        Ok((Command::Doctor(arguments), settings)) => doctor::run(arguments.file.as_deref(), &settings),
+        Ok((Command::Completions { shell }, _)) => print(&arguments::completions(shell)).map(|()| Status::Clean),
         Err(failure) => Err(failure),
     };
+    progress::finish();
     ExitCode::from(status.unwrap_or_else(report_failure) as u8)
 }
 
@@ -57,7 +72,7 @@ fn report_failure(failure: Failure) -> Status {
 /// A reader that has seen enough, such as `head`, is no failure.
 fn print(text: &str) -> Result<(), Failure> {
     let mut out = io::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+    match progress::hidden(|| out.write_all(text.as_bytes()).and_then(|()| out.flush())) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(format!("cannot write the output: {error}").into())
         }

@@ -85,6 +85,7 @@ impl<'a> Survey<'a> {
             if is_header && covered.contains(&identity(path)) {
                 continue;
             }
+            super::progress::show(path, index, self.files.len() + self.headers.len());
             let mut checked = self.check(path);
             if is_header && checked.findings.iter().any(|finding| may_need_includer(&finding.report)) {
                 passed_over.push(path.as_path());

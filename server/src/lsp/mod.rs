@@ -11,6 +11,7 @@ mod convert;
 mod diagnostics;
 mod handlers;
 mod hover;
+mod inlet;
 mod jobs;
 mod markdown;
 mod names;
@@ -29,7 +30,7 @@ mod workspace;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use tokio_util::io::InspectReader;
+use tokio::io::BufReader;
 use tower_lsp_server::{LspService, Server};
 
 use crate::Failure;
@@ -41,13 +42,12 @@ use worker::Worker;
 
 /// Edits count as handlers too, so a low limit would let slow requests hold them up.
 const MAX_HANDLERS: usize = 4096;
+const INPUT_BUFFER: usize = 1 << 20;
 
 /// Serves until the client leaves. Gives whether it asked for a shutdown first.
 pub fn serve(flags: Settings) -> Result<bool, Failure> {
-    // Huge pages speed a short run, but nearly double what a server holds. The system may refuse, which does no harm.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::thread::disable_transparent_huge_pages(true);
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    hold_little_memory();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let was_shut_down = Arc::new(AtomicBool::new(false));
     let (outbox, postman) = Outbox::new();
     let jobs = Arc::new(Jobs::default());
@@ -59,17 +59,44 @@ pub fn serve(flags: Settings) -> Result<bool, Failure> {
     .custom_method("ptxlens/ptx", Handlers::ptx)
     .custom_method("ptxlens/renumber", Handlers::renumber)
     .custom_method("ptxlens/status", Handlers::status)
+    .custom_method(inlet::MALFORMED_METHOD, |_: &Handlers, params| inlet::refuse(params))
     .finish();
-    // At the end of its input the server still waits for the requests that it has, and those may wait for a tool.
-    let input = InspectReader::new(tokio::io::stdin(), |bytes: &[u8]| {
-        if bytes.is_empty() {
-            jobs.close();
-        }
+    let ((relayed, input), tools) = (tokio::io::duplex(INPUT_BUFFER), jobs.clone());
+    runtime.spawn(async move {
+        _ = inlet::relay(BufReader::new(tokio::io::stdin()), relayed).await;
+        // The server still waits for the requests that it has, and those may wait for a tool.
+        tools.close();
     });
+    #[cfg(unix)]
+    runtime.block_on(async { end_tools_on_signals(&jobs) })?;
     let server = Server::new(input, tokio::io::stdout(), socket).concurrency_level(MAX_HANDLERS);
     runtime.block_on(server.serve(service));
     jobs.close();
     // A read of standard input may still be waiting.
     runtime.shutdown_background();
     Ok(was_shut_down.load(Ordering::Relaxed))
+}
+
+/// The tools have process groups of their own, so a signal that ends the server would not reach them.
+#[cfg(unix)]
+fn end_tools_on_signals(jobs: &Arc<Jobs>) -> std::io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    for kind in [SignalKind::terminate(), SignalKind::hangup(), SignalKind::interrupt()] {
+        let (mut signals, jobs) = (signal(kind)?, jobs.clone());
+        tokio::spawn(async move {
+            signals.recv().await;
+            jobs.close();
+            std::process::exit(128 + kind.as_raw_value());
+        });
+    }
+    Ok(())
+}
+
+/// Huge pages, and keeping freed ones for a while, speed a short run but nearly double what a server holds.
+fn hold_little_memory() {
+    // The system may refuse, which does no harm.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
+    // SAFETY: options must not be set while other threads allocate, and there are none yet.
+    unsafe { libmimalloc_sys::mi_option_set(libmimalloc_sys::mi_option_purge_delay, 0) };
 }

@@ -1,7 +1,7 @@
 //! Takes from a build's command line, for nvcc or clang, the flags that bear on the PTX. Nothing else of it is kept, and
 //! its program is never run.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ptxlens_analysis::{Arch, ArchVariant, MacroFlag, normalise, parse_arch};
 
@@ -17,6 +17,8 @@ const INNER_PROGRAMS: [&str; 6] = ["cicc", "cudafe++", "cc1plus", "ptxas", "fatb
 pub(super) struct Flags {
     pub settings: Settings,
     pub warnings: Vec<String>,
+    /// The compilation database that has the command.
+    pub database: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

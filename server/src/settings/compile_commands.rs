@@ -88,7 +88,7 @@ fn flags_from(entries: &[Entry], path: &Path) -> Result<Option<Flags>, Failure> 
         };
         let flags = flags.and_then(|arguments| command_line::read(arguments, &entry.directory));
         if let Some(flags) = flags.map_err(|error| format!("in {}: {error}", path.display()))? {
-            return Ok(Some(flags));
+            return Ok(Some(Flags { database: Some(path.into()), ..flags }));
         }
     }
     Ok(None)

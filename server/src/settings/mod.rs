@@ -162,6 +162,10 @@ pub struct Configuration {
     pub has_constexpr_rule: bool,
     /// What could not be taken over from the project's build.
     pub warnings: Vec<String>,
+    /// The `compile_commands.json` that it has a command from.
+    pub database: Option<PathBuf>,
+    /// Each key that something sets, with that source, weakest first.
+    pub origins: Vec<(&'static str, Source)>,
 }
 
 /// The nearest `ptxlens.toml` above `source`.
@@ -210,6 +214,8 @@ impl Settings {
             has_include_dirs,
             has_constexpr_rule,
             warnings,
+            database: command.database,
+            origins: Vec::new(),
         };
         command.settings.apply(Source::CompileCommands, &mut configuration);
         layers.iter().for_each(|(source, layer)| layer.apply(*source, &mut configuration));
@@ -223,7 +229,29 @@ impl Settings {
         Ok(settings.based_in(path.parent().unwrap_or(&path)))
     }
 
+    /// Those that it sets. `define` stands for `undefine` too.
+    fn keys(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let keys = [
+            ("arch", self.arch.is_some()),
+            ("ptx-version", self.ptx_version.is_some()),
+            ("host-abi", self.host_abi.is_some()),
+            ("include", !self.include.is_empty()),
+            ("modules", !self.modules.is_empty()),
+            ("define", self.define.len() + self.undefine.len() + self.macro_flags.len() > 0),
+            ("std", self.std.is_some()),
+            ("fast-math", self.fast_math.is_some()),
+            ("fmad", self.fmad.is_some()),
+            ("relaxed-constexpr", self.relaxed_constexpr.is_some()),
+            ("rdc", self.rdc.is_some()),
+            ("lineinfo", self.lineinfo.is_some()),
+            ("backend", self.backend.is_some()),
+            ("levels", self.levels != Levels::default()),
+        ];
+        keys.into_iter().filter(|&(_, is_set)| is_set).map(|(key, _)| key)
+    }
+
     fn apply(&self, source: Source, configuration: &mut Configuration) {
+        configuration.origins.extend(self.keys().map(|key| (key, source)));
         configuration.backend = self.backend.unwrap_or(configuration.backend);
         configuration.arch_source = self.arch.map_or(configuration.arch_source, |_| source);
         let options = &mut configuration.options;

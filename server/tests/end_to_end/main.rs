@@ -3,10 +3,13 @@
 mod cli;
 mod codegen;
 mod depfile;
+mod doctor;
 mod explain;
 mod fixes;
 mod folders;
 mod levels;
+#[cfg(target_os = "linux")]
+mod limits;
 mod lsp;
 mod project;
 mod targets;

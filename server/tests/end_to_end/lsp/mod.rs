@@ -6,6 +6,7 @@ mod editor;
 mod fixes;
 mod insight;
 mod llvm;
+mod malformed;
 mod navigation;
 mod outline;
 mod preview;

@@ -122,6 +122,16 @@ fn no_tool_outlives_the_server() {
 }
 
 #[test]
+fn no_tool_outlives_a_server_that_is_told_to_end() {
+    let mut editor = start(&[("k.cu", KERNEL)], json!({"backend": "vendor"}));
+    let (_, is_gone) = hang(&mut editor);
+    let kill = format!("kill {}", editor.server.id());
+    assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    wait_until(is_gone);
+    assert_eq!(editor.server.wait().unwrap().code(), Some(143));
+}
+
+#[test]
 fn no_tool_outlives_the_editor() {
     let mut editor = start(&[("k.cu", KERNEL)], json!({"backend": "vendor"}));
     let (_, is_gone) = hang(&mut editor);
