@@ -36,15 +36,17 @@ fn clang_build(file: &Path) -> Result<Command> {
 }
 
 pub fn candle(ptxlens: &Path) -> Result<()> {
-    let row = |name: &str, [ours, nvcc, clang]: [f64; 3]| {
-        println!("| {name} | {} | {} | {} |", time(ours), beside(ours, nvcc, time), beside(ours, clang, time));
+    let row = |name: &str, [ours, alone, nvcc, clang]: [f64; 4]| {
+        let [nvcc, clang] = [nvcc, clang].map(|theirs| beside(ours, theirs, time));
+        println!("| {name} | {} | {} | {nvcc} | {clang} |", time(ours), time(alone));
     };
-    header(&["CPU time of a cold build", "ptxlens", "nvcc", "clang++"]);
-    let (mut all, mut lesser) = ([0.0; 3], [0.0; 3]);
+    header(&["CPU time of a cold build", "ptxlens", "On one thread", "nvcc", "clang++"]);
+    let (mut all, mut lesser) = ([0.0; 4], [0.0; 4]);
     for name in CANDLE_FILES {
         let file = candle_file(name)?;
         let times = [
             usage(ptxlens_build(ptxlens, &file).args(CANDLE_OPTIONS), 5)?.cpu_seconds,
+            usage(ptxlens_build(ptxlens, &file).args(CANDLE_OPTIONS).env("RAYON_NUM_THREADS", "1"), 5)?.cpu_seconds,
             usage(&mut nvcc_build(&file)?, 1)?.cpu_seconds,
             usage(&mut clang_build(&file)?, 1)?.cpu_seconds,
         ];

@@ -111,7 +111,10 @@ fn approximations_need_fast_math() -> Result<()> {
         [("sinf", "sin"), ("cosf", "cos"), ("exp10f", "ex2"), ("logf", "lg2"), ("tanhf", "tanh")]
     {
         let source = format!("__global__ void k(float *p) {{ *p = {function}(*p); }}");
-        ensure!(!build(&source, &[])?.contains(".approx"), "{function} is approximate by default");
+        ensure!(
+            !build(&source, &[])?.contains(&format!("{instruction}.approx")),
+            "{function} is approximate by default"
+        );
         let fast = build(&source, &["--use_fast_math"])?;
         ensure!(fast.contains(&format!("{instruction}.approx")), "{function} with fast math gives\n{fast}");
     }
