@@ -161,7 +161,7 @@ test('cursors are linked both ways, through unsaved edits to a CRLF file', async
   await sees(vscode.pane.linked, [POPC]);
   assert.match(await vscode.source.locator.getAttribute('class'), /focused/);
 
-  await vscode.pane.line('st.global.u32 [%rd4]').click();
+  await vscode.pane.line('], %r3;').click();
   await eventually(async () => assert.match((await vscode.source.linked()).join('|'), /^out\[threadIdx\.x\][^|]* = bits;$/));
   await sees(vscode.pane.linked, []);
 });

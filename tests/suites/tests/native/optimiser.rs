@@ -34,6 +34,7 @@ const SHAPES: &[(&str, &str, Counts)] = &[
         "auto &v = ((float4 *)any)[t]; float x = v.x, y = v.y; v.z = y, v.w = x;",
         &[("ld.global.v2", 1), ("st.global.v2", 1)],
     ),
+    ("sines_need_no_stack", "out[t] = sinf(in[t]) + cosf(any[t]);", &[(".local", 0)]),
     ("others_are_not", "out[0] = any[0] + any[1];", &[(".v2", 0)]),
     (
         "a_loop_loads_in_batches",

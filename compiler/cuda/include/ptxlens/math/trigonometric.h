@@ -7,7 +7,7 @@ template <class _Fp> struct angle { wide<_Fp> rest; int quadrant; };
 
 // Reduces a finite x >= 2^16 (Payne and Hanek, 1983). Digits of 2/pi far enough to the left only add whole turns, and
 // those far to the right do not matter, so the significand is multiplied by a window of 192 of them.
-__PL_COLD angle<double> reduce_huge(double x) {
+__PL_REAL angle<double> payne_hanek(_Fp x) {
   typedef unsigned long long word;
   const word bits = __builtin_bit_cast(word, x), significand = (bits & ~0ull >> 12) | 1ull << 52;
   const int first = int(bits >> 52) - 1075 + 62, shift = first & 63;
@@ -29,10 +29,19 @@ __PL_COLD angle<double> reduce_huge(double x) {
   return {ordered_sum(rest.hi, rest.lo), int((high + (1ull << 61)) >> 62)};
 }
 
+__PL_COLD angle<double> reduce_huge(double x) { return payne_hanek(x); }
+// A struct is returned through the stack, so for a float the quadrant rides in the two last bits of the rest.
+__PL_COLD long long reduce_huge_float(double x) {
+  const angle<double> huge = payne_hanek(x);
+  return __builtin_bit_cast(long long, huge.rest.hi) & ~3ll | huge.quadrant;
+}
+
 // Reduces a >= 0. Infinity gives NaN.
 __PL_REAL angle<_Fp> reduce(_Fp a) {
   if (a >= __PL_BY_PRECISION(0x1p16, 0x1p30) && a < __PL_INF) {
-    const angle<double> huge = reduce_huge(a);
+    const long long packed = sizeof(_Fp) == 4 ? reduce_huge_float(a) : 0;
+    const angle<double> huge =
+        sizeof(_Fp) == 4 ? angle<double>{{__builtin_bit_cast(double, packed & ~3ll), 0}, int(packed & 3)} : reduce_huge(a);
     const _Fp hi = _Fp(huge.rest.hi);
     return {{hi, _Fp((huge.rest.hi - hi) + huge.rest.lo)}, huge.quadrant};
   }
