@@ -95,8 +95,11 @@ test('a kernel with faults is mended, hovered, previewed and emitted', async () 
 
 async function fix(line, mended) {
   await vscode.goTo(line);
-  await vscode.press('Control+.');
-  await vscode.page.locator('.action-widget .monaco-list-row.focused').waitFor();
+  // VS Code drops the request if diagnostics for the previous edit arrive meanwhile.
+  await eventually(async () => {
+    await vscode.press('Control+.');
+    await vscode.page.locator('.action-widget .monaco-list-row.focused').waitFor({ timeout: 5000 });
+  });
   await vscode.press('Enter');
   await sees(vscode.source.text, mended);
 }
