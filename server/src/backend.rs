@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::time::Duration;
 
-use ptxlens_analysis::{Build, Compiler, Report, Severity, editor};
+use ptxlens_analysis::{Build, Compiler, Report, Severity};
+use ptxlens_settings::{Backend, Configuration};
 
 use crate::Failure;
-use crate::settings::{Backend, Configuration};
 use crate::vendor::{Leash, Vendor};
 
 pub const NATIVE: &str = concat!("ptxlens ", env!("CARGO_PKG_VERSION"));
@@ -70,7 +70,7 @@ pub fn is_only_unsupported(build: &Build) -> bool {
 }
 
 fn build_with_vendor(source: &Path, configuration: &Configuration) -> Result<Outcome, Failure> {
-    editor::read_text(source).map_err(|reason| format!("cannot read {}: {reason}", source.display()))?;
+    ptxlens_settings::read_text(source)?;
     let leash = Leash { time_limit: VENDOR_TIME_LIMIT, cancellation: None };
     let vendor = Vendor::of(source)?;
     let run = vendor.compile(&vendor.tool.find()?, source, &configuration.options, &leash)?;

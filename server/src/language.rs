@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use ptxlens_analysis::editor::ptx_language;
+use ptxlens_settings::{Configuration, Settings, Source};
 
+use crate::Failure;
 use crate::vendor::{Vendor, llc, nvcc, zig};
 
 pub struct Language {
@@ -116,6 +118,11 @@ pub const OUTPUT_FOLDERS: [&str; 3] = ["zig-cache", "zig-out", "zig-pkg"];
 
 pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
     path.extension().is_some_and(|found| endings.iter().any(|ending| found.eq_ignore_ascii_case(ending)))
+}
+
+/// How `source` is compiled, under each of `layers` in turn.
+pub fn configure(source: &Path, layers: &[(Source, &Settings)]) -> Result<Configuration, Failure> {
+    Settings::configure(source, Language::of(source).joining == Joining::Included, layers)
 }
 
 pub fn is_ptx(path: &Path) -> bool {

@@ -5,21 +5,19 @@ mod cli;
 mod language;
 mod lsp;
 mod output;
-mod settings;
 mod sources;
+mod uris;
 mod vendor;
 
 use std::process::ExitCode;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ptxlens_analysis::Compiler;
+use ptxlens_settings::Failure;
 
 /// The compiler makes and drops many small objects on several threads.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// Bad usage, or a failure to read or write, in words for the user.
-type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 fn main() -> ExitCode {
     let report_panic = std::panic::take_hook();

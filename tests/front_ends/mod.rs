@@ -1,6 +1,5 @@
 //! What the tests of the Zig and LLVM IR front ends share. Each names its own `main_file`.
 
-pub mod damage;
 pub mod fixture;
 
 use std::sync::{Arc, Mutex};
@@ -12,6 +11,12 @@ use crate::main_file;
 pub fn build(compiler: &mut Compiler, text: &str) -> Build {
     compiler.set_text(&main_file(), Some(text));
     compiler.build(&main_file(), &Options::default()).unwrap()
+}
+
+pub fn assert_refused(text: &str, code: &str) {
+    let built = build(&mut Compiler::new(), text);
+    let codes: Vec<_> = built.diagnostics.iter().map(|diagnostic| diagnostic.code.name()).collect();
+    assert!(built.ptx.is_none() && codes.contains(&code), "{codes:?}");
 }
 
 /// How often an edit to `source` runs `lowering`, the query that reads a body, and how many functions it emits.

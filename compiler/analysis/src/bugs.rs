@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use ptxlens_ir::Symbol;
-use ptxlens_source::{Code, Finding, Site, Unit};
+use ptxlens_source::{Finding, Site, Unit, bug_in};
 use salsa::Cancelled;
 
 use crate::database::Database;
@@ -44,14 +44,9 @@ pub(crate) fn findings_of(
 }
 
 fn finding(db: &Database, unit: Unit, symbol: Symbol) -> Finding {
-    let name = queries::display_name(db, unit, symbol);
-    let message = format!(
-        "ptxlens met a bug of its own in compiling `{name}`; `ptxlens explain unsupported-bug` says how to report it"
-    );
-    Finding::new(
-        Code::UnsupportedBug,
+    bug_in(
+        &queries::display_name(db, unit, symbol),
         language::of(db, unit).site_of(db, unit, symbol).unwrap_or(Site::none()),
-        message,
     )
 }
 
@@ -61,11 +56,56 @@ mod tests {
     use std::sync::{Arc, Mutex};
 
     use super::*;
-    use crate::{Compiler, Options};
+    use crate::{Code, Compiler, Options};
 
     fn source(number: u32) -> String {
         let good = "extern \"C\" __global__ void good(int *p) { *p = 1; }";
         format!("{good}\nextern \"C\" __global__ void bad(int *p) {{ p[{number}] = 2; }}")
+    }
+
+    /// Has each query that an edit from `before` to `after` runs panic in turn, and gives those that were not contained.
+    fn uncontained(path: &str, before: &str, after: &str) -> Vec<String> {
+        let (path, options) = (Path::new(path), Options::default());
+        let (ran, planted) = (Arc::new(Mutex::new(Vec::new())), Arc::new(Mutex::new(None)));
+        let (record, plant) = (ran.clone(), planted.clone());
+        let mut compiler = Compiler {
+            db: Database::observed(move |key| {
+                record.lock().unwrap().push(key);
+                let is_planted = *plant.lock().unwrap() == Some(key);
+                assert!(!is_planted, "planted");
+            }),
+        };
+        let check = |compiler: &mut Compiler, text: &str| {
+            compiler.set_text(path, Some(text));
+            assert!(compiler.build_function(path, &options, "good").unwrap().ptx.is_some());
+            compiler.reports(path, &options).unwrap().into_iter().map(|report| report.code).collect::<Vec<_>>()
+        };
+        check(&mut compiler, before);
+        ran.lock().unwrap().clear();
+        check(&mut compiler, after);
+        let keys = ran.lock().unwrap().clone();
+        let mut escaped = Vec::new();
+        for (key, name) in Vec::from_iter(keys.into_iter().map(|key| (key, queries::describe(&compiler.db, key)))) {
+            assert_eq!(check(&mut compiler, before), []);
+            *planted.lock().unwrap() = Some(key);
+            match catch_unwind(AssertUnwindSafe(|| check(&mut compiler, after))) {
+                Ok(codes) => assert!(codes.iter().all(|&code| code == Code::UnsupportedBug), "{name}: {codes:?}"),
+                Err(_) => escaped.push(name),
+            }
+            *planted.lock().unwrap() = None;
+        }
+        escaped
+    }
+
+    #[test]
+    fn so_does_one_in_zig_or_in_host_code() {
+        let zig =
+            "export fn good() callconv(.kernel) void {}\nexport fn bad(p: *u32) callconv(.kernel) void { p.* = 1; }";
+        let cuda = "extern \"C\" __global__ void good() {}\nvoid host() { good<<<1, 2>>>(); }";
+        for (path, text, reading) in [("planted.zig", zig, "function"), ("planted.cu", cuda, "examine")] {
+            let escaped = uncontained(path, text, &text.replace('1', "3"));
+            assert!(!escaped.is_empty() && !escaped.iter().any(|name| name == reading), "{escaped:?}");
+        }
     }
 
     #[test]

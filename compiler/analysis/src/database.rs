@@ -12,6 +12,7 @@ use salsa::{DatabaseKeyIndex, EventKind, Setter};
 
 use crate::disk::{Stamp, decode, read};
 use crate::editor::{Cancellation, Urgency};
+use crate::language::within_limit;
 
 /// Queries nest as deeply as calls do in the code. Only the pages that are touched take memory.
 const STACK_SIZE: usize = 256 << 20;
@@ -61,9 +62,18 @@ impl Db for Database {
         let mut inputs = lock(&self.inputs);
         let new = |path: &PathBuf| {
             let stamp = Stamp::of(path);
-            Input { file: SourceFile::new(self, path.clone(), read(path)), is_overlay: false, stamp }
+            Input {
+                file: SourceFile::new(self, path.clone(), within_limit(path, read(path))),
+                is_overlay: false,
+                stamp,
+            }
         };
         inputs.entry(normalise(path)).or_insert_with_key(new).file
+    }
+
+    fn is_same_file(&self, first: SourceFile, second: SourceFile) -> bool {
+        let real = |file: SourceFile| dunce::canonicalize(file.path(self)).unwrap_or_else(|_| file.path(self).clone());
+        first.contents(self) == second.contents(self) && real(first) == real(second)
     }
 }
 
@@ -109,6 +119,7 @@ impl Database {
 
     /// A setter starts a new revision even if the value is the same.
     fn update(&mut self, file: SourceFile, contents: Contents) -> bool {
+        let contents = within_limit(file.path(self), contents);
         let is_new = *file.contents(self) != contents;
         if is_new {
             file.set_contents(self).to(contents);

@@ -7,8 +7,8 @@ use std::time::{Duration, SystemTime};
 
 use ptxlens_source::Contents;
 
-/// Keeps offsets well within 32 bits.
-const MAX_FILE_SIZE: u64 = 1 << 30;
+/// Decoding holds a file three times.
+const MAX_FILE_SIZE: u64 = 256 << 20;
 /// The coarsest clock among file systems. Two writes this close together may leave the same stamp.
 const CLOCK_STEP: Duration = Duration::from_secs(2);
 
@@ -29,8 +29,7 @@ impl Stamp {
 pub fn read_text(path: &Path) -> Result<Arc<str>, String> {
     match read(path) {
         Contents::Text(text) => Ok(text),
-        Contents::Missing => Err("there is no such file".into()),
-        Contents::Unreadable(reason) => Err(reason),
+        other => Err(other.fault().unwrap_or_default()),
     }
 }
 
@@ -40,7 +39,7 @@ pub(crate) fn read(path: &Path) -> Contents {
         Ok(metadata) if metadata.is_dir() => return Contents::Missing,
         Ok(metadata) if !metadata.is_file() => return Contents::Unreadable("it is not a regular file".into()),
         Ok(metadata) if metadata.len() > MAX_FILE_SIZE => {
-            return Contents::Unreadable("it is larger than 1 GiB".into());
+            return Contents::Unreadable("it is larger than 256 MiB".into());
         }
         found => found.and_then(|_| std::fs::read(path)),
     };

@@ -72,7 +72,7 @@ impl fmt::Display for Error {
             Error::UnknownLanguage(path) => {
                 write!(
                     f,
-                    "cannot tell the language of {} from its ending; CUDA files end in .cu or .cuh, and PTX in .ptx",
+                    "cannot tell the language of {} from its ending; CUDA files end in .cu or .cuh, Zig in .zig, LLVM IR in .ll and PTX in .ptx",
                     path.display()
                 )
             }
@@ -156,12 +156,12 @@ impl Compiler {
 
     /// What [`check`](Self::check) finds, with the fixes.
     pub fn reports(&mut self, path: &Path, options: &Options) -> Result<Vec<Report>, Error> {
-        self.db.request(path, options, requests::check)
+        self.db.reports(path, options)
     }
 
     /// The module: each kernel, what the kernels need, and each device variable.
     pub fn build(&mut self, path: &Path, options: &Options) -> Result<Build, Error> {
-        self.db.request(language::compilable(path)?, options, requests::build)
+        self.db.build(path, options)
     }
 
     /// A module of just the functions called `name`, in PTX or in the source, and what they need.
@@ -182,7 +182,7 @@ impl Compiler {
 
     /// The files that compiling `path` reads, itself included.
     pub fn inputs(&mut self, path: &Path, options: &Options) -> Result<Vec<PathBuf>, Error> {
-        self.db.request(path, options, |db, unit| language::of(db, unit).files(db, unit))
+        self.db.inputs(path, options)
     }
 
     /// A compiler that calls `log` with the name of each query that salsa runs rather than reuses.

@@ -19,6 +19,8 @@ pub(crate) fn defines(db: &dyn Db, unit: Unit, symbol: Symbol) -> bool {
 fn library_unit(db: &dyn Db, unit: Unit) -> Unit {
     let (user, mut options) = (unit.options(db), Options::default());
     (options.arch, options.fast_math, options.fmad) = (user.arch, user.fast_math, user.fmad);
+    (options.ftz, options.precise_division, options.precise_sqrt) =
+        (user.ftz, user.precise_division, user.precise_sqrt);
     Unit::new(db, SourceFile::new(db, PathBuf::from("libdevice.cu"), Contents::Text(Cuda::LIBRARY.into())), options)
 }
 

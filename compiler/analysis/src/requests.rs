@@ -22,13 +22,12 @@ fn lowered(db: &Database, unit: Unit, symbol: Symbol) -> Option<Arc<Function>> {
 /// What the module holds even if nothing uses it.
 fn exported(db: &Database, unit: Unit, roots: &Roots) -> Vec<Node> {
     let exports: FxHashSet<Symbol> = roots.exports.iter().copied().collect();
-    let is_exported = |&&symbol: &&Symbol| {
-        lowered(db, unit, symbol).is_none_or(|function| function.attributes.linkage == Linkage::Visible)
-            || exports.contains(&symbol)
-    };
-    let device_functions = if unit.options(db).relocatable { &roots.device_functions[..] } else { &[] };
+    let is_visible =
+        |symbol| lowered(db, unit, symbol).is_none_or(|function| function.attributes.linkage == Linkage::Visible);
+    let is_exported =
+        |&&symbol: &&Symbol| exports.contains(&symbol) || unit.options(db).relocatable && is_visible(symbol);
     let functions =
-        roots.kernels.iter().chain(device_functions.iter().filter(is_exported)).copied().map(Node::Function);
+        roots.kernels.iter().chain(roots.device_functions.iter().filter(is_exported)).copied().map(Node::Function);
     functions.chain(roots.variables.iter().copied().map(Node::Variable)).collect()
 }
 

@@ -1,13 +1,34 @@
 //! Turns a path and options into the unit that a request is about, or says why there is none.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use ptxlens_source::{Contents, Db, Options, Unit};
+use ptxlens_source::{Code, Contents, Db, Options, Report, Span, Unit};
 
 use crate::database::{Database, normalise};
-use crate::{Error, language};
+use crate::{Build, Error, language, requests};
 
 impl Database {
+    pub fn reports(&self, path: &Path, options: &Options) -> Result<Vec<Report>, Error> {
+        self.too_long(path).map_or_else(|| self.request(path, options, requests::check), Ok)
+    }
+
+    pub fn build(&self, path: &Path, options: &Options) -> Result<Build, Error> {
+        let refusal = self.too_long(language::compilable(path)?).map(|note| Ok(Build::new(None, note)));
+        refusal.unwrap_or_else(|| self.request(path, options, requests::build))
+    }
+
+    pub fn inputs(&self, path: &Path, options: &Options) -> Result<Vec<PathBuf>, Error> {
+        let alone = self.too_long(path).map(|_| Ok(vec![normalise(path)]));
+        alone.unwrap_or_else(|| self.request(path, options, |db, unit| language::of(db, unit).files(db, unit)))
+    }
+
+    /// The code may well be right, so it is unsupported and no error.
+    fn too_long(&self, path: &Path) -> Option<Vec<Report>> {
+        let Contents::TooLong(limit) = self.file(path).contents(self) else { return None };
+        let top = Span { path: normalise(path).into(), start: 0, end: 0 };
+        Some(vec![Report::new(Code::UnsupportedLimit, top, format!("this file has more than {limit} tokens"))])
+    }
+
     pub fn request<T: Send>(
         &self,
         path: &Path,
@@ -18,13 +39,10 @@ impl Database {
         options.relocatable |= language::of_path(path).is_some_and(|language| language.is_always_relocatable());
         validate(&options)?;
         let file = self.file(path);
-        let unreadable = |reason: &str| Err(Error::Unreadable { path: path.into(), reason: reason.into() });
-        match file.contents(self) {
-            Contents::Missing => return unreadable("there is no such file"),
-            Contents::Unreadable(reason) => return unreadable(reason),
-            Contents::Text(_) if language::of_path(path).is_none() => return Err(Error::UnknownLanguage(path.into())),
-            Contents::Text(_) => {}
+        if let Some(reason) = file.contents(self).fault() {
+            return Err(Error::Unreadable { path: path.into(), reason });
         }
+        language::of_path(path).ok_or_else(|| Error::UnknownLanguage(path.into()))?;
         options.include_dirs.iter_mut().chain(options.modules.values_mut()).for_each(|path| *path = normalise(path));
         let unit = self.unit(file, options);
         Ok(self.run(|db| answer(db, unit)))

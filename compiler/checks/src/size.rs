@@ -11,18 +11,26 @@ use crate::target::check_feature;
 
 /// PTX has no way to copy a parameter in a loop, so the code grows with its size.
 const MAX_PASSED: u32 = 1 << 16;
+/// Of a device function's.
+pub(crate) const MAX_PARAMETER_ALIGNMENT: u32 = 128;
 const MAX_CONSTANT_BYTES: u64 = 64 << 10;
 const MOST_VARIABLES_SHOWN: usize = 4;
 
 /// An aggregate that the function takes or returns, or passes in a call that was not inlined, must not be huge.
 pub(crate) fn check_passed_sizes(function: &Function) -> Vec<Finding> {
     let fault = |(signature, loc): (&Signature, Loc)| {
-        let size = signature.params.iter().chain(&signature.result).find_map(|param| match *param {
-            Param::Bytes { size, .. } if size > MAX_PASSED => Some(size),
+        let is_kernel = loc == Loc::FUNCTION && function.attributes.kernel;
+        let (code, message) = signature.params.iter().chain(&signature.result).find_map(|param| match *param {
+            Param::Bytes { size, .. } if size > MAX_PASSED => Some((
+                Code::UnsupportedLimit,
+                format!("passing {size} bytes by value is past the limit of {MAX_PASSED}"),
+            )),
+            Param::Bytes { align, .. } if align > MAX_PARAMETER_ALIGNMENT && !is_kernel => {
+                Some((Code::UnsupportedLimit, format!("PTX cannot pass a function what is aligned to {align} bytes")))
+            }
             _ => None,
         })?;
-        let message = format!("passing {size} bytes by value is past the limit of {MAX_PASSED}");
-        Some(finding(function, loc, Code::UnsupportedLimit, message))
+        Some(finding(function, loc, code, message))
     };
     let calls = function.instructions().filter_map(|(_, inst)| match &inst.op {
         Op::Call(call) => Some((&call.signature, inst.loc)),

@@ -73,14 +73,15 @@ pub fn roots(db: &dyn Db, unit: Unit) -> Arc<Roots> {
     let device_names: FxHashSet<_> = on_device.map(|decl| decl.id.name).collect();
     let declarations = concrete_declarations(cx);
     for &concrete in &declarations {
-        let outcome = match concrete.decl.kind {
+        let outcome = cx.contained(concrete.decl, || match concrete.decl.kind {
             DeclKind::Function if device_names.contains(&concrete.decl.id.name) => collector.function(concrete),
             DeclKind::Variable if device_names.contains(&concrete.decl.id.name) => collector.variable(concrete),
+            DeclKind::Class if concrete.decl.is(Flags::INSTANTIATION) => collector.class_instance(concrete),
             DeclKind::StaticAssert => {
                 Parser::new(cx, concrete.decl, concrete.scope).static_assert().or_else(only_errors)
             }
             _ => Ok(()),
-        };
+        });
         collector.note(outcome.map_err(|failure| cx.at(concrete.decl.name_site()).placed(&failure)));
     }
     let (launched, findings) = launched_kernels(cx, &declarations);
@@ -117,7 +118,9 @@ impl<'db> Collector<'db> {
 
     fn function(&mut self, concrete: Concrete<'db>) -> Res<()> {
         let decl = concrete.decl;
-        if !decl.is(Flags::DEFINED | Flags::INSTANTIATION) {
+        let is_defaulted_outside =
+            decl.is(Flags::DEFAULTED) && decl.is(Flags::QUALIFIED) && decl.id.name.starts_with('<');
+        if !decl.is(Flags::DEFINED | Flags::INSTANTIATION) && !(is_defaulted_outside && self.cx.options().relocatable) {
             return Ok(());
         }
         match concrete.item(self.cx) {
@@ -128,16 +131,45 @@ impl<'db> Collector<'db> {
             }
             Ok(function) => {
                 if decl.is(Flags::INSTANTIATION)
-                    && !self.roots.kernels.iter().any(|kernel| kernel.handle == function.handle())
+                    && !self
+                        .roots
+                        .kernels
+                        .iter()
+                        .chain(&self.roots.device_functions)
+                        .any(|kernel| kernel.handle == function.handle())
                 {
                     self.seen.remove(&function);
                 }
-                self.add_function(function)
+                self.add_function(function)?;
+                let is_used = self.cx.declarations(function)?.flags.contains(Flags::USED);
+                if is_used || decl.is(Flags::INSTANTIATION) && self.cx.options().relocatable {
+                    self.export(function);
+                }
+                Ok(())
             }
             Err(failure) if self.may_be_kernel(decl) => Err(failure),
             Err(failure) if decl.is(Flags::DEVICE) => only_errors(failure),
             Err(_) => Ok(()),
         }
+    }
+
+    /// Other modules may rely on an explicit instantiation for its members.
+    fn class_instance(&mut self, concrete: Concrete<'db>) -> Res<()> {
+        if self.cx.options().relocatable
+            && !concrete.decl.is(Flags::EXTERN)
+            && let Ok(class) = concrete.item(self.cx)
+        {
+            for function in self.cx.instantiated_members(class)? {
+                self.add_function(function).map(|()| self.export(function))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn export(&mut self, function: Item) {
+        self.roots
+            .exports
+            .extend(self.roots.device_functions.iter().rfind(|symbol| symbol.handle == function.handle()));
     }
 
     fn may_be_kernel(&self, decl: &Decl) -> bool {

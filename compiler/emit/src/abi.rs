@@ -61,8 +61,10 @@ pub fn directives(attributes: &Attributes) -> Vec<String> {
         block(attributes.required_threads).map(|[x, y, z]| format!(".reqntid {x}, {y}, {z}")),
         given(attributes.min_blocks).map(|blocks| format!(".minnctapersm {blocks}")),
         given(attributes.max_registers).map(|registers| format!(".maxnreg {registers}")),
-        attributes.cluster_dims.map(|_| ".explicitcluster".to_owned()),
-        attributes.cluster_dims.map(|[x, y, z]| format!(".reqnctapercluster {x}, {y}, {z}")),
+        attributes
+            .cluster_dims
+            .map(|_| if attributes.blocks_are_clusters { ".blocksareclusters" } else { ".explicitcluster" }.to_owned()),
+        block(attributes.cluster_dims).map(|[x, y, z]| format!(".reqnctapercluster {x}, {y}, {z}")),
         given(attributes.max_cluster_rank).map(|rank| format!(".maxclusterrank {rank}")),
     ];
     directives.into_iter().flatten().filter(|_| attributes.kernel).collect()
@@ -94,7 +96,7 @@ impl Writer<'_> {
         };
         let (ty, operand) = if ty.bits() < 32 {
             let narrow = self.register(value);
-            (Type::I32, self.convert(narrow, ty, Type::I32, signed && ty != Type::I1))
+            (Type::I32, self.convert(narrow, ty, Type::I32, signed))
         } else {
             (ty, self.operand(value))
         };

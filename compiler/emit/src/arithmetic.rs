@@ -12,17 +12,13 @@ fn bit_type(ty: Type) -> &'static str {
 
 impl Writer<'_> {
     fn ftz(&self, ty: Type) -> &'static str {
-        let flushes = self.options.fast_math || self.function.attributes.flushes_subnormals;
+        let flushes = self.options.flushes_subnormals() || self.function.attributes.flushes_subnormals;
         if ty == Type::F32 && flushes { ".ftz" } else { "" }
     }
 
-    /// How division and the square root round.
-    fn precision(&self, ty: Type) -> &'static str {
-        match self.ftz(ty) {
-            "" => ".rn",
-            _ if self.options.fast_math => ".approx.ftz",
-            _ => ".rn.ftz",
-        }
+    /// How a division or a square root rounds. Only `float` has an `approximation`.
+    fn precision(ty: Type, is_rounded: bool, approximation: &'static str) -> &'static str {
+        if is_rounded || ty != Type::F32 { ".rn" } else { approximation }
     }
 
     pub(crate) fn fused(&mut self, value: Value, fused: Fused) {
@@ -69,7 +65,10 @@ impl Writer<'_> {
             return self.shift(value, args[0], args[1]);
         }
         let (a, b, d) = (self.logical(args[0]), self.logical(args[1]), self.define(value));
-        let (ftz, precision) = (self.ftz(ty), self.precision(ty));
+        let (ftz, division) =
+            (self.ftz(ty), |approximation| Self::precision(ty, self.options.rounds_division(), approximation));
+        let (reciprocal, quotient) =
+            (division(".approx"), division(if self.options.fast_math { ".approx" } else { ".full" }));
         // With no rounding given, `ptxas` may still fuse a product and a sum.
         let rounding = if self.options.fmad && op != op.strict() { "" } else { ".rn" };
         let t = register_type(ty, op.is_signed() || matches!(op, Add | Sub | Mul));
@@ -87,8 +86,8 @@ impl Writer<'_> {
             FAdd | FAddRn => put!(self, "add{rounding}{ftz}.{t} {d}, {a}, {b}"),
             FSub | FSubRn => put!(self, "sub{rounding}{ftz}.{t} {d}, {a}, {b}"),
             FMul | FMulRn => put!(self, "mul{rounding}{ftz}.{t} {d}, {a}, {b}"),
-            FDiv if a == Operand::Immediate(ty, one) => put!(self, "rcp{precision}.{t} {d}, {b}"),
-            FDiv => put!(self, "div{precision}.{t} {d}, {a}, {b}"),
+            FDiv if a == Operand::Immediate(ty, one) => put!(self, "rcp{reciprocal}{ftz}.{t} {d}, {b}"),
+            FDiv => put!(self, "div{quotient}{ftz}.{t} {d}, {a}, {b}"),
             SDiv | UDiv => put!(self, "div.{t} {d}, {a}, {b}"),
             SRem | URem => put!(self, "rem.{t} {d}, {a}, {b}"),
             SMin | UMin | FMin => put!(self, "min{ftz}.{t} {d}, {a}, {b}"),
@@ -114,8 +113,8 @@ impl Writer<'_> {
                 self.bind(value, count);
             }
             Sqrt => {
-                let precision = self.precision(ty);
-                put!(self, "sqrt{precision}.{t} {d}, {a}");
+                let precision = Self::precision(ty, self.options.rounds_sqrt(), ".approx");
+                put!(self, "sqrt{precision}{ftz}.{t} {d}, {a}");
             }
             Floor => put!(self, "cvt.rmi{ftz}.{t}.{t} {d}, {a}"),
             Ceil => put!(self, "cvt.rpi{ftz}.{t}.{t} {d}, {a}"),

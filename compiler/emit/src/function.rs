@@ -19,6 +19,8 @@ use crate::select::{Selection, home_space, select};
 pub struct FunctionPtx {
     pub symbol: Symbol,
     pub is_kernel: bool,
+    /// The text is repeated under this name.
+    pub second_name: Option<ptxlens_source::Name>,
     /// What has to come before any use of the function.
     pub declaration: String,
     pub text: String,
@@ -223,6 +225,7 @@ impl Writer<'_> {
         FunctionPtx {
             symbol: function.symbol,
             is_kernel: function.attributes.kernel,
+            second_name: function.attributes.second_name,
             declaration: head + ";\n",
             text,
             sites: self.sites,

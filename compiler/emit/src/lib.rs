@@ -19,8 +19,13 @@ pub use function::{FunctionPtx, emit_function};
 pub use module::{Module, ModuleText, SourceLine, emit_module};
 pub use variable::variable_needs;
 
+/// ptxas reads these as keywords.
+const RESERVED_NAMES: [&str; 4] = ["WARP_SZ", "function_name", "inlined_at", "A7"];
+
 /// Whether PTX can spell `name`.
 pub fn is_valid_name(name: &str) -> bool {
     let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
-    name.bytes().all(is_allowed) && !matches!(name.as_bytes(), [] | [b'0'..=b'9', ..] | [b'_' | b'$'])
+    name.bytes().all(is_allowed)
+        && !matches!(name.as_bytes(), [] | [b'0'..=b'9', ..] | [b'_' | b'$'])
+        && !RESERVED_NAMES.contains(&name)
 }

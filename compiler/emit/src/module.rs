@@ -137,6 +137,12 @@ pub fn emit_module(
             line += 1;
         }
     }
+    // `.alias` would need PTX 6.3, and does not take weak functions.
+    for function in &module.functions {
+        text.extend(
+            function.second_name.map(|name| format!("\n{}", function.text.replace(&*function.symbol.name, &name))),
+        );
+    }
     for (number, path) in (1..).zip(&files) {
         _ = writeln!(text, "{}.file {number} \"{}\"", if number == 1 { "\n" } else { "" }, quoted(path));
     }

@@ -13,7 +13,7 @@ pub struct Roots {
     pub kernels: Vec<Symbol>,
     /// Every device function that is no template and is defined in the user's files.
     pub device_functions: Vec<Symbol>,
-    /// Those of them that the module holds even if they are weak and nothing calls them.
+    /// Those of them that the module holds even if nothing calls them. With `-rdc=true`, so it does the visible ones.
     pub exports: Vec<Symbol>,
     /// The variables that the module holds whether or not code uses them.
     pub variables: Vec<Symbol>,

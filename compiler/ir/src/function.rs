@@ -192,6 +192,8 @@ named_enum! {
 pub struct Attributes {
     pub kernel: bool,
     pub linkage: Linkage,
+    /// Other modules may also call it by this name.
+    pub second_name: Option<ptxlens_source::Name>,
     pub inline: Inline,
     /// It is one of those that a template makes.
     pub is_instance: bool,
@@ -204,7 +206,10 @@ pub struct Attributes {
     pub min_blocks: Option<u32>,
     pub max_cluster_rank: Option<u32>,
     pub max_registers: Option<u32>,
+    /// Zeros leave the size to the launch, which must give one.
     pub cluster_dims: Option<[u32; 3]>,
+    /// A launch counts its grid in clusters.
+    pub blocks_are_clusters: bool,
 }
 
 impl Attributes {
@@ -230,6 +235,8 @@ impl Default for Attributes {
             max_cluster_rank: None,
             max_registers: None,
             cluster_dims: None,
+            blocks_are_clusters: false,
+            second_name: None,
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to ptxlens. Programs should depend on `ptxlens-analysis`.
 
+mod bugs;
 mod codes;
 mod diagnostic;
 mod explanation;
@@ -11,6 +12,7 @@ mod position;
 mod report;
 mod spelling;
 
+pub use bugs::{bug_in, contained};
 pub use codes::Code;
 pub use diagnostic::{Diagnostic, Note, Severity};
 pub use file::{Contents, Db, SourceFile, Unit};

@@ -112,12 +112,20 @@ pub struct Options {
     pub include_dirs: Vec<PathBuf>,
     /// The first file of each module that Zig code imports by name.
     pub modules: BTreeMap<String, PathBuf>,
+    /// Read ahead of the file, as with `-include`. A relative one is looked for as if the file included it.
+    pub pre_includes: Vec<PathBuf>,
     /// Applied in order.
     pub macros: Vec<MacroFlag>,
     /// The year of the C++ standard that `__cplusplus` reports: 11, 14, 17 or 20.
     pub cpp_standard: u8,
     /// Approximate math functions, division and square root, and flush `float` subnormals to zero.
     pub fast_math: bool,
+    /// Flush `float` subnormals to zero. This and the next two follow `fast_math` unless they are set.
+    pub ftz: Option<bool>,
+    /// Round `float` division correctly.
+    pub precise_division: Option<bool>,
+    /// Round `float` square roots correctly.
+    pub precise_sqrt: Option<bool>,
     /// Contract a multiplication and an addition into `fma`.
     pub fmad: bool,
     /// Without this, functions are only inlined and have their constants folded.
@@ -132,6 +140,23 @@ pub struct Options {
     pub levels: Levels,
 }
 
+impl Options {
+    #[doc(hidden)]
+    pub fn flushes_subnormals(&self) -> bool {
+        self.ftz.unwrap_or(self.fast_math)
+    }
+
+    #[doc(hidden)]
+    pub fn rounds_division(&self) -> bool {
+        self.precise_division.unwrap_or(!self.fast_math)
+    }
+
+    #[doc(hidden)]
+    pub fn rounds_sqrt(&self) -> bool {
+        self.precise_sqrt.unwrap_or(!self.fast_math)
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self {
@@ -140,9 +165,13 @@ impl Default for Options {
             host_abi: HostAbi::default(),
             include_dirs: Vec::new(),
             modules: BTreeMap::new(),
+            pre_includes: Vec::new(),
             macros: Vec::new(),
             cpp_standard: 17,
             fast_math: false,
+            ftz: None,
+            precise_division: None,
+            precise_sqrt: None,
             fmad: true,
             optimise: true,
             relaxed_constexpr: false,

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use path_clean::PathClean;
-use ptxlens_source::{Contents, Db, Unit};
+use ptxlens_source::{Code, Contents, Db, Unit};
 
 use crate::library;
 use crate::syntax::lex::{Token, TokenKind};
@@ -13,7 +13,7 @@ pub enum Imported {
     File(FileId),
     /// One that the options do not name.
     Module,
-    Unreadable(String),
+    Unreadable((Code, String)),
 }
 
 pub fn root(db: &dyn Db, unit: Unit) -> FileId {
@@ -49,12 +49,12 @@ pub fn import(db: &dyn Db, unit: Unit, from: FileId, name: &str) -> Imported {
 
 /// So that an edit to a file does not disturb what imports it.
 #[salsa::tracked]
-fn read_fault(db: &dyn Db, file: FileId, _key: ()) -> Option<String> {
-    match db.file(&file.path).contents(db) {
-        Contents::Text(_) => None,
-        Contents::Missing => Some("there is no such file".into()),
-        Contents::Unreadable(cause) => Some(cause.clone()),
-    }
+fn read_fault(db: &dyn Db, file: FileId, _key: ()) -> Option<(Code, String)> {
+    let contents = db.file(&file.path).contents(db);
+    Some((
+        if matches!(contents, Contents::TooLong(_)) { Code::UnsupportedLimit } else { Code::SyntaxInclude },
+        contents.fault()?,
+    ))
 }
 
 /// What each `@import` in a file names, with the string's token, whether or not it is ever analysed.

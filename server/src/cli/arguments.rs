@@ -1,15 +1,16 @@
 //! The flags, in ptxlens's spelling and in nvcc's.
 
 use std::collections::HashSet;
-use std::ffi::OsString;
+
 use std::path::PathBuf;
 
 use clap::{ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 use ptxlens_analysis::{Arch, Code, MacroFlag, PtxVersion, parse_arch, parse_version};
+use ptxlens_settings::{Backend, Host, Settings, parse_module, parse_standard};
 
+use super::nvcc_flags::{NvccFlags, macros_in, parse_gencode, paths_in, respelled};
 use crate::Failure;
-use crate::settings::{Backend, Host, Settings, parse_module, parse_standard};
 
 /// Compiles CUDA C++, Zig and LLVM IR to PTX with no CUDA toolkit, and shows it in your editor
 #[derive(Parser)]
@@ -53,8 +54,10 @@ pub struct Build {
     #[arg(long, alias = "odir", value_name = "DIR", conflicts_with = "output")]
     pub output_directory: Option<PathBuf>,
     /// Also write Make rules that name the files each module was built from
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, aliases = ["MF", "dependency-output"], value_name = "FILE")]
     pub depfile: Option<PathBuf>,
+    #[arg(long = "MD", aliases = ["MMD", "MP"], hide = true, requires = "depfile", action = ArgAction::Count)]
+    _wants_depfile: u8,
     /// Which compiler to use [default: auto]
     #[arg(long)]
     backend: Option<Backend>,
@@ -105,6 +108,9 @@ pub struct Lsp {
     /// Some clients pass this, and it is the only transport
     #[arg(long, hide = true)]
     stdio: bool,
+    /// Some clients pass this, and `initialize` names the same process
+    #[arg(long = "clientProcessId", hide = true)]
+    client_process: Option<u32>,
     #[command(flatten)]
     shared: Shared,
 }
@@ -121,8 +127,13 @@ struct Shared {
     #[arg(long, value_name = "VERSION", value_parser = parse_version)]
     ptx_version: Option<PtxVersion>,
     /// Search this folder for included files
-    #[arg(short = 'I', long = "include-path", alias = "isystem", value_name = "DIR")]
+    #[arg(short = 'I', long = "include-path", value_name = "DIR")]
     include: Vec<PathBuf>,
+    #[arg(long, alias = "isystem", hide = true)]
+    system_include: Vec<PathBuf>,
+    /// Read this header ahead of each file
+    #[arg(long, alias = "include", value_name = "FILE")]
+    pre_include: Vec<PathBuf>,
     /// Let Zig code import this file by that name
     #[arg(long = "module", value_name = "NAME=FILE", value_parser = parse_module)]
     modules: Vec<(String, PathBuf)>,
@@ -141,6 +152,15 @@ struct Shared {
     /// Approximate math functions and division, and flush float subnormals to zero
     #[arg(long = "use_fast_math", alias = "use-fast-math")]
     fast_math: bool,
+    /// Flush float subnormals to zero [default: only with fast math]
+    #[arg(long, value_name = "BOOL")]
+    ftz: Option<bool>,
+    /// Round float division correctly [default: unless with fast math]
+    #[arg(long, value_name = "BOOL")]
+    prec_div: Option<bool>,
+    /// Round float square roots correctly [default: unless with fast math]
+    #[arg(long, value_name = "BOOL")]
+    prec_sqrt: Option<bool>,
     /// Fuse multiplications and additions [default: true]
     #[arg(long, value_name = "BOOL")]
     fmad: Option<bool>,
@@ -157,54 +177,18 @@ struct Shared {
     #[arg(long, alias = "generate-line-info")]
     lineinfo: bool,
     #[command(flatten)]
-    _ignored: Ignored,
-}
-
-/// nvcc's flags that do not change the PTX, so that a build's command line works as it is.
-#[derive(Args)]
-struct Ignored {
-    #[arg(long = "ptx", hide = true, short = 'w', short_alias = 'g', aliases = IGNORED_SWITCHES, action = ArgAction::Count)]
-    _switches: u8,
-    #[arg(long = "optimize", hide = true, short = 'O', aliases = IGNORED_WITH_VALUE, allow_hyphen_values = true)]
-    _values: Vec<OsString>,
-    #[arg(short = 'x', hide = true, value_parser = ["cu"])]
-    _language: Option<String>,
-}
-
-const IGNORED_SWITCHES: [&str; 5] =
-    ["m64", "expt-extended-lambda", "extended-lambda", "Wno-deprecated-gpu-targets", "allow-unsupported-compiler"];
-const IGNORED_WITH_VALUE: [&str; 8] =
-    ["Xcompiler", "compiler-options", "Xptxas", "ptxas-options", "ccbin", "compiler-bindir", "default-stream", "code"];
-
-/// Reads `arch=compute_80,code=sm_80`.
-fn parse_gencode(text: &str) -> Result<Arch, String> {
-    parse_arch(text.split(',').find_map(|part| part.strip_prefix("arch=")).ok_or("it has no `arch=`")?)
-}
-
-/// nvcc writes long flags with one dash, as in `-arch=sm_80`. This gives them a second.
-fn with_two_dashes(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
-    let command = Build::augment_args(clap::Command::new("build"));
-    let names = command
-        .get_arguments()
-        .flat_map(|flag| flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default()));
-    // `-output` is `-o utput`.
-    let names: Vec<&str> = names.filter(|&name| name != "output").collect();
-    let mut has_flags = true;
-    let respell = |argument: OsString| {
-        has_flags &= argument != "--";
-        let name = argument.to_str().and_then(|text| text.strip_prefix('-')?.split('=').next());
-        if has_flags && name.is_some_and(|name| names.contains(&name)) {
-            ["-".into(), argument].into_iter().collect()
-        } else {
-            argument
-        }
-    };
-    arguments.map(respell).collect()
+    nvcc: NvccFlags,
 }
 
 /// Exits if the flags cannot be read, or ask for help.
 pub fn parse() -> Result<(Command, Settings), Failure> {
-    let matches = Arguments::command().get_matches_from(with_two_dashes(std::env::args_os()));
+    let build = Build::augment_args(clap::Command::new("build"));
+    let names = build
+        .get_arguments()
+        .flat_map(|flag| flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default()));
+    // `-output` is `-o utput`.
+    let names: Vec<&str> = names.filter(|&name| name != "output").collect();
+    let matches = Arguments::command().get_matches_from(respelled(std::env::args_os(), &names)?);
     let command = Arguments::from_arg_matches(&matches)?.command;
     let (shared, backend) = match &command {
         Command::Build(Build { shared, backend, .. }) | Command::Doctor(Doctor { shared, backend, .. }) => {
@@ -244,18 +228,29 @@ impl Shared {
 
     fn settings(&self, matches: &ArgMatches) -> Settings {
         let positions = |id| matches.indices_of(id).into_iter().flatten();
-        let mut macros: Vec<_> = positions("define").zip(self.define.iter().cloned().map(MacroFlag::Define)).collect();
-        macros.extend(positions("undefine").zip(self.undefine.iter().cloned().map(MacroFlag::Undefine)));
+        let flags = |id, texts: &[String], flag: fn(String) -> MacroFlag| {
+            let each = |(position, text): (usize, &String)| {
+                macros_in(text).into_iter().map(move |text| (position, flag(text)))
+            };
+            positions(id).zip(texts).flat_map(each).collect::<Vec<_>>()
+        };
+        let mut macros: Vec<_> = self.nvcc.macros().map(|name| (0, MacroFlag::Define(name))).collect();
+        macros.extend(flags("define", &self.define, MacroFlag::Define));
+        macros.extend(flags("undefine", &self.undefine, MacroFlag::Undefine));
         macros.sort_by_key(|&(position, _)| position);
         Settings {
             arch: self.targets().first().copied(),
             ptx_version: self.ptx_version,
             host_abi: self.host_abi,
-            include: self.include.clone(),
+            include: self.include.iter().chain(&self.system_include).flat_map(|list| paths_in(list)).collect(),
+            pre_include: self.pre_include.iter().flat_map(|list| paths_in(list)).collect(),
             modules: self.modules.iter().cloned().collect(),
             macro_flags: macros.into_iter().map(|(_, flag)| flag).collect(),
             std: self.std,
             fast_math: self.fast_math.then_some(true),
+            ftz: self.ftz,
+            prec_div: self.prec_div,
+            prec_sqrt: self.prec_sqrt,
             fmad: self.fmad,
             optimise: self.no_optimise.then_some(false),
             relaxed_constexpr: self.expt_relaxed_constexpr.then_some(true),
@@ -263,5 +258,6 @@ impl Shared {
             lineinfo: self.lineinfo.then_some(true),
             ..Settings::default()
         }
+        .based_in("".as_ref())
     }
 }

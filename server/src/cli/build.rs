@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use ptxlens_settings::Settings;
+
 use super::arguments::Build;
 use super::depfile::{self, Rule};
 use super::{Status, human, print, progress, report_failure};
 use crate::output::{module_name, write_module};
-use crate::settings::Settings;
 use crate::sources::Sources;
 use crate::{Failure, backend, new_compiler};
 

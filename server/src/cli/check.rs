@@ -1,6 +1,7 @@
 //! `ptxlens check`
 
 use ptxlens_analysis::Severity;
+use ptxlens_settings::Settings;
 
 use super::arguments::{Check, Format};
 use super::fix::Mender;
@@ -8,7 +9,6 @@ use super::json::Record;
 use super::survey::{Finding, Survey};
 use super::{Status, human, print, report_failure, sarif, shown};
 use crate::Failure;
-use crate::settings::Settings;
 use crate::sources::Sources;
 
 pub(super) fn run(arguments: &Check, settings: &Settings) -> Result<Status, Failure> {
@@ -39,7 +39,7 @@ pub(super) fn run(arguments: &Check, settings: &Settings) -> Result<Status, Fail
         Format::Human if status == Status::Clean || !all.is_empty() => human::summary(files, &all),
         Format::Human => {}
         Format::Json => print(&format!("{}\n", serde_json::to_string_pretty(&records)?))?,
-        Format::Sarif => print(&format!("{:#}\n", sarif::log(&records)))?,
+        Format::Sarif => print(&format!("{:#}\n", sarif::log(&records, status.or_bug(&all) == Status::Clean)))?,
     }
     let is_faulty = match all.iter().map(|report| report.severity).max() {
         Some(Severity::Error) => true,

@@ -3,21 +3,18 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use ptxlens_analysis::editor::read_text;
 use ptxlens_analysis::{Code, MacroFlag, normalise};
+use ptxlens_settings::{Backend, COMMANDS_FILE, Configuration, PROJECT_FILE, Settings, Source, project_file};
 
 use super::json::severity_name;
 use super::{Status, print, shown};
 use crate::Failure;
 use crate::backend::NATIVE;
 use crate::language::Language;
-use crate::settings::{Backend, COMMANDS_FILE, Configuration, PROJECT_FILE, Settings, Source, project_file};
 use crate::vendor::Tool;
 
 pub(super) fn run(file: Option<&Path>, flags: &Settings) -> Result<Status, Failure> {
-    if let Some(file) = file {
-        read_text(file).map_err(|reason| format!("cannot read {}: {reason}", file.display()))?;
-    }
+    file.map(ptxlens_settings::read_text).transpose()?;
     let file = normalise(file.unwrap_or("new.cu".as_ref()));
     let (configuration, language) = (super::configure(&file, flags)?, Language::of(&file));
     let path_or_none = |path: Option<PathBuf>| path.map_or("none".into(), |path| shown(&path).display().to_string());
@@ -72,9 +69,13 @@ fn settings(configuration: &Configuration) -> String {
         ("host-abi", format!("{:?}", options.host_abi).to_lowercase()),
         ("std", format!("c++{}", options.cpp_standard)),
         ("include", list(options.include_dirs.iter().map(|folder| shown(folder).display().to_string()).collect())),
+        ("pre-include", list(options.pre_includes.iter().map(|file| shown(file).display().to_string()).collect())),
         ("define", list(options.macros.iter().map(macro_flag).collect())),
         ("modules", list(options.modules.iter().map(|(name, at)| format!("{name}={}", shown(at).display())).collect())),
         ("fast-math", options.fast_math.to_string()),
+        ("ftz", options.flushes_subnormals().to_string()),
+        ("prec-div", options.rounds_division().to_string()),
+        ("prec-sqrt", options.rounds_sqrt().to_string()),
         ("fmad", options.fmad.to_string()),
         ("relaxed-constexpr", options.relaxed_constexpr.to_string()),
         ("rdc", options.relocatable.to_string()),
@@ -93,6 +94,7 @@ fn origin(key: &str, configuration: &Configuration) -> String {
     };
     let sources = configuration.origins.iter().rev().filter(|&&(given, _)| given == key);
     let names: Vec<&str> = sources.map(|&(_, source)| name(source)).collect();
-    let joint = if ["include", "define", "modules", "levels"].contains(&key) { " and " } else { ", over " };
+    let joint =
+        if ["include", "pre-include", "define", "modules", "levels"].contains(&key) { " and " } else { ", over " };
     if names.is_empty() { String::new() } else { format!("  (from {})", names.join(joint)) }
 }

@@ -9,6 +9,7 @@ mod explain;
 mod fix;
 mod human;
 mod json;
+mod nvcc_flags;
 mod progress;
 mod sarif;
 mod survey;
@@ -20,8 +21,8 @@ use std::process::ExitCode;
 use std::sync::Mutex;
 
 use ptxlens_analysis::{Code, Report};
+use ptxlens_settings::{Configuration, Settings, Source};
 
-use crate::settings::{Configuration, Settings, Source};
 use crate::{Failure, lock};
 use arguments::Command;
 
@@ -58,7 +59,7 @@ pub fn run() -> ExitCode {
 
 fn configure(source: &Path, flags: &Settings) -> Result<Configuration, Failure> {
     static TOLD: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    let configuration = Settings::configure(source, &[(Source::Flags, flags)])?;
+    let configuration = crate::language::configure(source, &[(Source::Flags, flags)])?;
     let new = configuration.warnings.iter().filter(|&warning| lock(&TOLD).insert(warning.clone()));
     new.for_each(|warning| human::note(warning));
     Ok(configuration)

@@ -3,24 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use ptxlens_analysis::Code;
 use serde_json::{Value, json};
-use tower_lsp_server::ls_types::Uri;
 
 use super::json::{Extent, FixRecord, Place, Record, severity_name};
-
-/// What has to be escaped in a part of a URI's path.
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+use crate::uris;
 
 fn uri(path: &Path) -> String {
-    if let Some(uri) = Uri::from_file_path(path).filter(|_| path.is_absolute()) {
-        return uri.as_str().into();
+    if path.is_absolute() {
+        uris::file_uri(path).map(|uri| uri.as_str().into()).unwrap_or_default()
+    } else {
+        uris::reference(path)
     }
-    path.iter()
-        .map(|part| utf8_percent_encode(&part.to_string_lossy(), RESERVED).to_string())
-        .collect::<Vec<_>>()
-        .join("/")
 }
 
 fn artifact(file: &str) -> Value {
@@ -84,14 +78,18 @@ fn result(record: &Record) -> Value {
     })
 }
 
-pub(super) fn log(records: &[Record]) -> Value {
+/// Without `is_complete`, a file could not be checked, so that no results do not mean no faults.
+pub(super) fn log(records: &[Record], is_complete: bool) -> Value {
     let codes: BTreeMap<_, _> = records.iter().map(|record| (record.code.name(), record.code)).collect();
     let rules: Vec<_> = codes.into_values().map(rule).collect();
     json!({
+        "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": "ptxlens", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
+            "invocations": [{"executionSuccessful": is_complete}],
             "columnKind": "unicodeCodePoints",
+            "newlineSequences": ["\r\n", "\n", "\r"],
             "results": records.iter().map(result).collect::<Vec<_>>(),
         }],
     })

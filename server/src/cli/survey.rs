@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use ptxlens_analysis::editor::read_text;
 use ptxlens_analysis::{Arch, Compiler, Report, Severity};
+use ptxlens_settings::{Settings, identity};
 
 use crate::language::{Language, OUTPUT_FOLDERS, has_ending};
-use crate::settings::{Settings, identity};
 use crate::{Failure, new_compiler};
 
 pub(super) struct Finding {

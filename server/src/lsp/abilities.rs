@@ -1,7 +1,7 @@
 //! What the client says that it can do.
 
 use serde_json::Value;
-use tower_lsp_server::ls_types::InitializeParams;
+use tower_lsp_server::ls_types::{CompletionItemKind, InitializeParams, SymbolKind};
 
 use super::convert::Encoding;
 
@@ -23,6 +23,32 @@ impl Abilities {
     /// Whether the capability at a JSON pointer such as `/window/workDoneProgress` is there, and is not `false`.
     pub fn has(&self, pointer: &str) -> bool {
         self.capabilities.pointer(pointer).is_some_and(|value| !matches!(value, Value::Null | Value::Bool(false)))
+    }
+
+    /// One that names no formats gets Markdown, since nearly all of those show it.
+    pub fn shows_markdown(&self) -> bool {
+        let formats = self.capabilities.pointer("/textDocument/hover/contentFormat").and_then(Value::as_array);
+        formats.is_none_or(|formats| formats.is_empty() || formats.contains(&"markdown".into()))
+    }
+
+    /// A client that lists no kinds under `feature` knows only those of the protocol's first version.
+    pub fn symbol_kind(&self, feature: &str, kind: SymbolKind) -> SymbolKind {
+        match kind {
+            _ if self.has(&format!("{feature}/symbolKind/valueSet")) => kind,
+            SymbolKind::STRUCT | SymbolKind::TYPE_PARAMETER => SymbolKind::CLASS,
+            SymbolKind::ENUM_MEMBER | SymbolKind::KEY => SymbolKind::CONSTANT,
+            _ => kind,
+        }
+    }
+
+    /// As for symbols.
+    pub fn completion_kind(&self, kind: CompletionItemKind) -> CompletionItemKind {
+        match kind {
+            _ if self.has("/textDocument/completion/completionItemKind/valueSet") => kind,
+            CompletionItemKind::STRUCT | CompletionItemKind::TYPE_PARAMETER => CompletionItemKind::CLASS,
+            CompletionItemKind::ENUM_MEMBER | CompletionItemKind::CONSTANT => CompletionItemKind::VALUE,
+            _ => kind,
+        }
     }
 
     pub fn encoding(&self) -> Encoding {

@@ -16,6 +16,7 @@ pub(super) fn capabilities(client: &Abilities) -> ServerCapabilities {
     };
     let pull =
         DiagnosticOptions { identifier: Some("ptxlens".into()), inter_file_dependencies: true, ..Default::default() };
+    let actions = CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]), ..Default::default() };
     let folders =
         WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
     ServerCapabilities {
@@ -25,10 +26,11 @@ pub(super) fn capabilities(client: &Abilities) -> ServerCapabilities {
         }),
         text_document_sync: Some(sync.into()),
         diagnostic_provider: client.is_offered_pull().then_some(DiagnosticServerCapabilities::Options(pull)),
-        code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
-            code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]),
-            ..Default::default()
-        })),
+        code_action_provider: Some(if client.has("/textDocument/codeAction/codeActionLiteralSupport") {
+            actions.into()
+        } else {
+            true.into()
+        }),
         hover_provider: Some(true.into()),
         inlay_hint_provider: Some(OneOf::Left(true)),
         completion_provider: Some(CompletionOptions {
@@ -41,6 +43,6 @@ pub(super) fn capabilities(client: &Abilities) -> ServerCapabilities {
             ..Default::default()
         }),
         workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),
-        ..super::names::capabilities()
+        ..super::names::capabilities(client)
     }
 }

@@ -1,17 +1,7 @@
-//! Between LSP's URIs and positions, and the compiler's paths and byte offsets.
+//! Between LSP's positions and the compiler's byte offsets.
 
-use std::path::PathBuf;
-
-use ptxlens_analysis::normalise;
 use ropey::Rope;
-use tower_lsp_server::ls_types::{Position, TextDocumentContentChangeEvent, Uri};
-
-/// `None` for a document that is no file, such as an untitled one.
-pub(super) fn file_path(uri: &Uri) -> Option<PathBuf> {
-    let path = uri.scheme().as_str().eq_ignore_ascii_case("file").then(|| uri.to_file_path())??;
-    // Neovim's unnamed buffers are `file://`.
-    (!path.as_os_str().is_empty()).then(|| normalise(&path))
-}
+use tower_lsp_server::ls_types::{Position, TextDocumentContentChangeEvent};
 
 /// What a position's column counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

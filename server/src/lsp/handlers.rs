@@ -23,6 +23,8 @@ use super::{assembly, hover, names, spaces, status, syntax};
 pub(super) struct Handlers {
     pub worker: Worker,
     pub client: Client,
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix watches the client"))]
+    pub jobs: Arc<super::jobs::Jobs>,
     pub abilities: OnceLock<Abilities>,
     pub was_shut_down: Arc<AtomicBool>,
 }
@@ -50,6 +52,10 @@ impl LanguageServer for Handlers {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let client = self.abilities.get_or_init(|| Abilities::of(&params)).clone();
         let capabilities = capabilities(&client);
+        #[cfg(unix)]
+        if let Some(process) = params.process_id {
+            super::ending::with_client(process, self.jobs.clone());
+        }
         #[expect(deprecated, reason = "some clients send only the root")]
         let folders: Vec<Uri> =
             params.workspace_folders.into_iter().flatten().map(|folder| folder.uri).chain(params.root_uri).collect();
@@ -188,7 +194,13 @@ impl LanguageServer for Handlers {
             if params.context.as_ref().is_some_and(|context| context.trigger_character.as_deref() == Some("@")) {
                 instructions.iter_mut().for_each(Vec::clear);
             }
-            Ok(instructions.map(Into::into).or_else(|| names::completions(query, subject, &params).map(Into::into)))
+            let mut items = instructions.or_else(|| names::completions(query, subject, &params));
+            items
+                .iter_mut()
+                .flatten()
+                .flat_map(|item| &mut item.kind)
+                .for_each(|kind| *kind = query.state.client.completion_kind(*kind));
+            Ok(items.map(Into::into))
         };
         self.worker.ask_about(text_document.uri, Urgent, complete).await
     }

@@ -5,7 +5,7 @@ use tower_lsp_server::ls_types::{Hover, HoverContents, MarkupContent, MarkupKind
 
 use super::query::Query;
 use super::workspace::Subject;
-use super::{assembly, names, ptx, spaces};
+use super::{assembly, markdown, names, ptx, spaces};
 use crate::Failure;
 
 /// What one feature says of the text at `span`.
@@ -25,7 +25,10 @@ pub(super) fn hover(query: &Query, subject: &Subject, position: Position) -> Res
     let sections: Vec<Section> = sections.into_iter().flatten().collect();
     Ok(sections.first().map(|first| {
         let value = sections.iter().map(|section| section.markdown.as_str()).collect::<Vec<_>>().join("\n\n---\n\n");
-        let contents = HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value });
+        let contents = HoverContents::Markup(match query.state.client.shows_markdown() {
+            true => MarkupContent { kind: MarkupKind::Markdown, value },
+            false => MarkupContent { kind: MarkupKind::PlainText, value: markdown::as_plain_text(&value) },
+        });
         Hover { contents, range: Some(query.range(&first.span)) }
     }))
 }

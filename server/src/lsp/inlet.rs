@@ -2,14 +2,18 @@
 
 use std::io;
 
-use serde_json::json;
+use serde::Deserialize;
+use serde_json::{Value, json};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tower_lsp_server::jsonrpc::{Error, Request, Response, Result};
+use tower_lsp_server::ls_types::Uri;
+
+use crate::uris;
 
 /// The request that stands in for a message that is not one, so that its error goes out in turn with the other answers.
 pub(super) const MALFORMED_METHOD: &str = "ptxlens/malformed";
 
-pub(super) async fn refuse(params: serde_json::Value) -> Result<()> {
+pub(super) async fn refuse(params: Value) -> Result<()> {
     Err(if params["isJson"] == true { Error::invalid_request() } else { Error::parse_error() })
 }
 
@@ -42,15 +46,40 @@ async fn header(from: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Option<u64
 }
 
 fn decodable(message: String) -> String {
-    let is_message =
-        |text: &str| serde_json::from_str::<Request>(text).is_ok() || serde_json::from_str::<Response>(text).is_ok();
-    let message = without_lone_surrogates(message);
     // The library holds a message as a value before it reads it, which limits nesting.
-    let is_json = serde_json::from_str::<serde_json::Value>(&message).is_ok();
-    if is_json && message.trim_start().starts_with('{') && is_message(&message) {
-        return message;
+    let parsed = serde_json::from_str::<Value>(&without_lone_surrogates(message));
+    let is_message = |value: &Value| {
+        value.is_object() && (Request::deserialize(value).is_ok() || Response::deserialize(value).is_ok())
+    };
+    match parsed {
+        Ok(mut message) if is_message(&message) => {
+            mend_uris(&mut message);
+            message.to_string()
+        }
+        _ => json!({"jsonrpc": "2.0", "id": null, "method": MALFORMED_METHOD, "params": {"isJson": parsed.is_ok()}})
+            .to_string(),
     }
-    json!({"jsonrpc": "2.0", "id": null, "method": MALFORMED_METHOD, "params": {"isJson": is_json}}).to_string()
+}
+
+/// The library would drop the whole message for one bare space.
+fn mend_uris(value: &mut Value) {
+    let mend = |value: &mut Value| match value {
+        Value::String(uri) if uri.parse::<Uri>().is_err() => *uri = uris::mended(uri),
+        other => mend_uris(other),
+    };
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(mend_uris),
+        Value::Object(fields) => {
+            for (key, field) in fields {
+                match key.as_str() {
+                    "uri" | "rootUri" => mend(field),
+                    "arguments" => field.get_mut(0).into_iter().for_each(mend),
+                    _ => mend_uris(field),
+                }
+            }
+        }
+        _ => {}
+    }
 }
 
 /// An editor's text can hold half of a UTF-16 pair, which Rust's cannot. U+FFFD keeps the columns.

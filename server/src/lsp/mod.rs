@@ -9,6 +9,8 @@ mod assembly;
 mod capabilities;
 mod convert;
 mod diagnostics;
+#[cfg(unix)]
+mod ending;
 mod handlers;
 mod hover;
 mod inlet;
@@ -30,11 +32,11 @@ mod workspace;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use ptxlens_settings::Settings;
 use tokio::io::BufReader;
 use tower_lsp_server::{LspService, Server};
 
 use crate::Failure;
-use crate::settings::Settings;
 use handlers::Handlers;
 use jobs::Jobs;
 use outbox::Outbox;
@@ -54,7 +56,13 @@ pub fn serve(flags: Settings) -> Result<bool, Failure> {
     let worker = Worker::start(flags, outbox, jobs.clone())?;
     let (service, socket) = LspService::build(|client| {
         runtime.spawn(postman.deliver(client.clone()));
-        Handlers { worker, client, abilities: Default::default(), was_shut_down: was_shut_down.clone() }
+        Handlers {
+            worker,
+            client,
+            jobs: jobs.clone(),
+            abilities: Default::default(),
+            was_shut_down: was_shut_down.clone(),
+        }
     })
     .custom_method("ptxlens/ptx", Handlers::ptx)
     .custom_method("ptxlens/renumber", Handlers::renumber)
@@ -68,28 +76,13 @@ pub fn serve(flags: Settings) -> Result<bool, Failure> {
         tools.close();
     });
     #[cfg(unix)]
-    runtime.block_on(async { end_tools_on_signals(&jobs) })?;
+    runtime.block_on(async { ending::on_signals(&jobs) })?;
     let server = Server::new(input, tokio::io::stdout(), socket).concurrency_level(MAX_HANDLERS);
     runtime.block_on(server.serve(service));
     jobs.close();
     // A read of standard input may still be waiting.
     runtime.shutdown_background();
     Ok(was_shut_down.load(Ordering::Relaxed))
-}
-
-/// The tools have process groups of their own, so a signal that ends the server would not reach them.
-#[cfg(unix)]
-fn end_tools_on_signals(jobs: &Arc<Jobs>) -> std::io::Result<()> {
-    use tokio::signal::unix::{SignalKind, signal};
-    for kind in [SignalKind::terminate(), SignalKind::hangup(), SignalKind::interrupt()] {
-        let (mut signals, jobs) = (signal(kind)?, jobs.clone());
-        tokio::spawn(async move {
-            signals.recv().await;
-            jobs.close();
-            std::process::exit(128 + kind.as_raw_value());
-        });
-    }
-    Ok(())
 }
 
 /// Huge pages, and keeping freed ones for a while, speed a short run but nearly double what a server holds.

@@ -1,9 +1,9 @@
 //! The settings that come from the editor.
 
+use ptxlens_settings::Settings;
 use serde_json::Value;
 
 use crate::language::LANGUAGES;
-use crate::settings::Settings;
 
 #[derive(Clone, Debug)]
 pub(super) struct Preferences {

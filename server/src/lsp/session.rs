@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use ptxlens_analysis::Compiler;
 use ptxlens_analysis::editor::{Cancellation, Interruption, Urgency};
+use ptxlens_settings::Settings;
 use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
 use super::abilities::Abilities;
-use super::convert;
 use super::diagnostics::{self, Board, Check};
 use super::jobs::{Jobs, key_of};
 use super::outbox::{Outbox, Refresh};
@@ -21,7 +21,7 @@ use super::worker::{self, Mailbox, Outcome};
 use super::workspace::Workspace;
 use crate::language::Language;
 use crate::new_compiler;
-use crate::settings::Settings;
+use crate::uris;
 
 /// How many compilations the compiler may remember beyond those that the open documents are likely to need.
 const SPARE_COMPILATIONS: usize = 8;
@@ -133,8 +133,7 @@ impl Session {
     }
 
     pub fn open(&mut self, item: &TextDocumentItem) {
-        let path =
-            convert::file_path(&item.uri).unwrap_or_else(|| self.state.stand_in_path(&item.uri, &item.language_id));
+        let path = uris::file_path(&item.uri).unwrap_or_else(|| self.state.stand_in_path(&item.uri, &item.language_id));
         self.state_mut().documents.insert(path.clone(), Document::new(item));
         self.board.open(&path);
         self.expect_new_files();

@@ -5,18 +5,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use ptxlens_settings::{Configuration, Settings, Source};
 use ropey::Rope;
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
 use super::abilities::Abilities;
-use super::convert::{self, Encoding};
+use super::convert::Encoding;
 use super::jobs::Jobs;
 use super::outbox::Outbox;
 use super::preferences::Preferences;
 use super::workspace::Workspace;
 use crate::Failure;
 use crate::language::Language;
-use crate::settings::{Configuration, Settings, Source};
+use crate::uris;
 
 #[derive(Clone)]
 pub(super) struct Document {
@@ -55,7 +56,7 @@ impl State {
     /// The name that the compiler knows a document by.
     pub fn path_of(&self, uri: &Uri) -> PathBuf {
         let open = || self.documents.iter().find(|(_, document)| document.uri == *uri).map(|(path, _)| path.clone());
-        open().or_else(|| convert::file_path(uri)).unwrap_or_else(|| self.stand_in_path(uri, "cuda"))
+        open().or_else(|| uris::file_path(uri)).unwrap_or_else(|| self.stand_in_path(uri, "cuda"))
     }
 
     /// A document that is no file is compiled as if it were in the first folder.
@@ -73,12 +74,12 @@ impl State {
     }
 
     pub fn uri_of(&self, path: &Path) -> Option<Uri> {
-        self.documents.get(path).map(|document| document.uri.clone()).or_else(|| Uri::from_file_path(path))
+        self.documents.get(path).map(|document| document.uri.clone()).or_else(|| uris::file_uri(path))
     }
 
     /// A file's name, for messages.
     pub fn name_of(&self, path: &Path) -> String {
-        match self.documents.get(path).filter(|document| convert::file_path(&document.uri).is_none()) {
+        match self.documents.get(path).filter(|document| uris::file_path(&document.uri).is_none()) {
             Some(untitled) => untitled.uri.as_str().into(),
             None => path.file_name().unwrap_or_default().display().to_string(),
         }
@@ -98,6 +99,6 @@ impl State {
             editor.include.splice(..0, own.include);
             editor.compile_commands = own.compile_commands.filter(|path| path.exists()).or(editor.compile_commands);
         }
-        Settings::configure(path, &[(Source::Flags, &self.flags), (Source::Editor, &editor)])
+        crate::language::configure(path, &[(Source::Flags, &self.flags), (Source::Editor, &editor)])
     }
 }

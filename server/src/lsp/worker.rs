@@ -4,6 +4,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Weak};
 
 use ptxlens_analysis::editor::{self, Cancellation, Interruption, Urgency};
+use ptxlens_settings::Settings;
 use tokio::sync::oneshot;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::Uri;
@@ -15,7 +16,6 @@ use super::session::Session;
 use super::state::State;
 use super::workspace::Subject;
 use crate::Failure;
-use crate::settings::Settings;
 
 /// LSP's `RequestFailed`.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::project::Project;
+use crate::project::{Project, Run};
 
 const FILL: &str = "extern \"C\" __global__ void fill(int* p) { *p = 7; }\n";
 const BROKEN: &str = "__global__ void k(int* p) {\n  /* é😀 */ *p = missing;\n}\n";
@@ -132,6 +132,12 @@ fn check_points_at_the_fault_in_each_format() {
     assert_eq!(found, expected);
 
     let sarif: Value = serde_json::from_str(&project.run("check . --format sarif").expect(1)).unwrap();
+    let is_complete = |sarif: &Value| sarif["runs"][0]["invocations"][0]["executionSuccessful"] == true;
+    project.write("my src/ptxlens.toml", "?");
+    assert!(
+        is_complete(&sarif)
+            && !is_complete(&serde_json::from_str(&project.run("check . --format sarif").expect(2)).unwrap())
+    );
     let result = &sarif["runs"][0]["results"][0];
     assert_eq!(result["ruleId"], sarif["runs"][0]["tool"]["driver"]["rules"][0]["id"]);
     let region = json!({"startLine": 2, "startColumn": 17, "endLine": 2, "endColumn": 24});
@@ -142,13 +148,20 @@ fn check_points_at_the_fault_in_each_format() {
 }
 
 #[test]
-fn byte_order_marks_and_stray_bytes_are_read() {
-    let project = Project::new(&[("plain.cu", FILL)]);
-    project.write("marked.cu", [b"\xEF\xBB\xBF// caf\xE9\r\n", FILL.as_bytes()].concat());
-    project.write("wide.cu", format!("\u{FEFF}{FILL}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-    let [plain, marked, wide] =
-        ["plain", "marked", "wide"].map(|name| project.run(&format!("build {name}.cu -o -")).expect(0));
-    assert_eq!((&marked, &wide), (&plain, &plain));
+fn colours_can_be_turned_off_and_a_closed_pipe_ends_quietly() {
+    let project = Project::new(&[("bad.cu", BROKEN), ("k.cu", FILL)]);
+    let messages = |no_color| {
+        Run::from(project.command("check bad.cu").env("CLICOLOR_FORCE", "1").env("NO_COLOR", no_color)).stderr
+    };
+    assert!(messages("").contains('\x1b') && !messages("1").contains('\x1b'));
+    for (arguments, status) in
+        [("build k.cu -o -", 0), ("explain", 0), ("completions zsh", 0), ("check bad.cu", 1), ("--help", 0)]
+    {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let ended = project.command(arguments).stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap();
+        assert_eq!(ended.code(), Some(status), "{arguments}");
+    }
 }
 
 #[test]

@@ -53,6 +53,28 @@ fn devices_pipes_and_huge_files_are_not_read() {
 }
 
 #[test]
+fn files_with_too_many_tokens() {
+    let marks = ";".repeat(9_000_000);
+    for name in ["k.cu", "k.zig", "k.ll"] {
+        assert_refused_as(name, &marks, LIMIT);
+    }
+    let project = Project::new(&[("k.cu", "#include \"table.inc\""), ("table.inc", &marks), ("k.ptx", &marks)]);
+    capped(&project, "check k.ptx").expect_message(0, LIMIT);
+    capped(&project, "build k.cu --backend native").expect_message(1, LIMIT);
+    project.write("k.ptx", format!(".version 8.0\n.target sm_80\n{}", "@;".repeat(1_000_000)));
+    capped(&project, "check k.ptx --format json").expect(1);
+}
+
+#[test]
+fn inlining_and_unrolling_stop_and_the_code_is_still_built() {
+    let each = "__device__ __forceinline__ int fNEW(int x) { return fOLD(fOLD(x)); }";
+    let calls = fifty_levels("__device__ __forceinline__ int f0(int x) { return x * x + 1; }", each);
+    let loops = "_Pragma(\"unroll\") for (int i = 0; i < 30; i++)".repeat(50);
+    let project = Project::new(&[("k.cu", &format!("{calls}\n__global__ void k(int *p) {{ {loops} *p = f50(*p); }}"))]);
+    assert!(capped(&project, "build k.cu -o - --backend native").expect(0).contains("call "));
+}
+
+#[test]
 fn macros_that_double() {
     assert_past_limit(&fifty_levels("#define M0", "#define MNEW MOLD MOLD"), "M50");
     assert_past_limit("#define J(x) x##x\n#define D(x) J(x)", &format!("{}a{};", "D(".repeat(50), ")".repeat(50)));

@@ -1,5 +1,6 @@
 //! Tests that run the `ptxlens` binary as a user or an editor does.
 
+mod abi;
 mod cli;
 mod codegen;
 mod depfile;
@@ -11,7 +12,10 @@ mod levels;
 #[cfg(target_os = "linux")]
 mod limits;
 mod lsp;
+mod nvcc_flags;
 mod project;
+mod saved_files;
+mod schema;
 mod targets;
 #[cfg(unix)]
 mod vendors;

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::database::Database;
-use crate::{Build, Compiler, Error, Options, Report, Span, language, requests};
+use crate::{Build, Compiler, Error, Options, Report, Span, language};
 
 pub use crate::disk::{Stamp, read_text};
 pub use assembly::PtxWord;
@@ -124,16 +124,16 @@ impl Snapshot {
     }
 
     pub fn reports(&self, unit: &Compilation) -> Result<Vec<Report>, Error> {
-        self.db.request(&unit.path, &unit.options, requests::check)
+        self.db.reports(&unit.path, &unit.options)
     }
 
     pub fn build(&self, unit: &Compilation) -> Result<Build, Error> {
-        self.db.request(language::compilable(&unit.path)?, &unit.options, requests::build)
+        self.db.build(&unit.path, &unit.options)
     }
 
     /// The files that the unit reads, itself included.
     pub fn inputs(&self, unit: &Compilation) -> Result<Vec<PathBuf>, Error> {
-        self.db.request(&unit.path, &unit.options, |db, unit| language::of(db, unit).files(db, unit))
+        self.db.inputs(&unit.path, &unit.options)
     }
 
     /// The project's own files that the unit asks for and does not find, as it names them.

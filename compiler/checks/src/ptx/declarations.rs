@@ -5,6 +5,7 @@ use ptxlens_isa::{Entity, Fault, RegisterType, ScalarType, StateSpace};
 use ptxlens_source::{Code, Options, PtxVersion};
 
 use super::invalid;
+use crate::size::MAX_PARAMETER_ALIGNMENT;
 
 const PARAMETER: Entity = Entity::Variable(StateSpace::Param);
 const MAX_VECTOR_BITS: u32 = 128;
@@ -56,6 +57,10 @@ pub(super) fn check_parameters(function: &Function<'_>, faults: &mut Vec<Fault>)
             _ if !is_passed && is_kernel => "a kernel's parameter must be in `.param`",
             _ if !is_passed => "a function's parameter must be in `.param` or `.reg`",
             _ if is_result && index > 0 && !is_register => "a function with several results must have them in `.reg`",
+            _ if declaration.dimensions.len() > 1 => "a parameter cannot be an array of arrays",
+            _ if !is_kernel && declaration.align > MAX_PARAMETER_ALIGNMENT => {
+                "a function's parameter may be aligned to at most 128 bytes"
+            }
             None if is_kernel => "an array that a kernel takes needs a length above zero",
             None if !is_result && index + 1 < count => "only the last parameter can be an array without a length",
             _ => {

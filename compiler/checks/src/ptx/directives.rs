@@ -16,6 +16,8 @@ enum Arguments {
     None,
     /// From one to this many numbers above zero.
     Positive(usize),
+    /// From one to this many numbers.
+    Numbers(usize),
     Unchecked,
 }
 
@@ -23,24 +25,27 @@ enum Arguments {
 fn header_directive(name: &str) -> Option<(Option<FunctionKind>, Arguments)> {
     use FunctionKind::{Entry, Func};
     Some(match name {
-        ".maxntid" | ".reqntid" | ".reqnctapercluster" => (Some(Entry), Arguments::Positive(3)),
+        ".maxntid" | ".reqntid" => (Some(Entry), Arguments::Positive(3)),
+        ".reqnctapercluster" => (Some(Entry), Arguments::Numbers(3)),
         ".maxnreg" | ".minnctapersm" | ".maxnctapersm" => (Some(Entry), Arguments::Positive(1)),
-        ".maxclusterrank" | ".minperctamemory" => (Some(Entry), Arguments::Unchecked),
+        ".maxclusterrank" => (Some(Entry), Arguments::Numbers(1)),
+        ".minperctamemory" => (Some(Entry), Arguments::Unchecked),
         ".explicitcluster" | ".blocksareclusters" => (Some(Entry), Arguments::None),
         ".noreturn" => (Some(Func), Arguments::None),
-        ".abi_preserve" | ".abi_preserve_control" => (Some(Func), Arguments::Unchecked),
+        ".abi_preserve" | ".abi_preserve_control" => (Some(Func), Arguments::Numbers(1)),
         ".pragma" | ".attribute" | ".language" | ".local_maxnreg" => (None, Arguments::Unchecked),
         _ => return None,
     })
 }
 
-pub(super) fn check_module(module: &Module<'_>, faults: &mut Vec<Fault>) {
+pub(super) fn check_module(module: &Module<'_>, options: &Options, faults: &mut Vec<Fault>) {
     let mut files = FxHashSet::default();
     for directive @ Directive { name, arguments, .. } in &module.directives {
         match arguments.first() {
             _ if name.text == ".loc" || is_named(directive) => {
                 faults.push(invalid(name.at, format!("`{}` belongs inside a function", name.text)));
             }
+            _ if name.text == ".alias" => faults.extend(lacking(directive, options)),
             Some(number) if name.text == ".file" && !files.insert(integer_value(number.text)) => {
                 faults.push(Fault::new(Code::AsmRedeclared, number.at, "an earlier `.file` has this number"));
             }
@@ -50,10 +55,9 @@ pub(super) fn check_module(module: &Module<'_>, faults: &mut Vec<Fault>) {
 }
 
 pub(super) fn check_function(function: &Function<'_>, options: &Options, faults: &mut Vec<Fault>) {
-    let lacking = |directive: &Directive<'_>| {
-        check_code(directive.name.text, options).map(|(code, message)| Fault::new(code, directive.name.at, message))
-    };
-    faults.extend(function.directives.iter().filter_map(|each| header_fault(function, each).or_else(|| lacking(each))));
+    faults.extend(
+        function.directives.iter().filter_map(|each| header_fault(function, each).or_else(|| lacking(each, options))),
+    );
     let mut previous = None;
     for statement in function.body.iter().flatten() {
         if let Statement::Directive(directive @ Directive { name, .. }) = statement {
@@ -67,6 +71,10 @@ pub(super) fn check_function(function: &Function<'_>, options: &Options, faults:
     }
 }
 
+fn lacking(directive: &Directive<'_>, options: &Options) -> Option<Fault> {
+    check_code(directive.name.text, options).map(|(code, message)| Fault::new(code, directive.name.at, message))
+}
+
 fn header_fault(function: &Function<'_>, directive: &Directive<'_>) -> Option<Fault> {
     let (name, given) = (directive.name.text, &directive.arguments);
     let on_name = |problem: &str| Some(invalid(directive.name.at, format!("`{name}` {problem}")));
@@ -76,8 +84,8 @@ fn header_fault(function: &Function<'_>, directive: &Directive<'_>) -> Option<Fa
         (Some(FunctionKind::Entry), _) => on_name("is only for an `.entry`"),
         (Some(FunctionKind::Func), _) => on_name("is only for a `.func`"),
         (_, Arguments::None) if !given.is_empty() => on_name("takes no number"),
-        (_, Arguments::Positive(1)) if given.len() != 1 => on_name("takes one number"),
-        (_, Arguments::Positive(most)) if !(1..=most).contains(&given.len()) => {
+        (_, Arguments::Positive(1) | Arguments::Numbers(1)) if given.len() != 1 => on_name("takes one number"),
+        (_, Arguments::Positive(most) | Arguments::Numbers(most)) if !(1..=most).contains(&given.len()) => {
             on_name(&format!("takes 1 to {most} numbers"))
         }
         (_, Arguments::Positive(_))
@@ -86,6 +94,12 @@ fn header_fault(function: &Function<'_>, directive: &Directive<'_>) -> Option<Fa
             Some(invalid(word.at, format!("`{name}` takes a number above zero")))
         }
         _ if name == ".reqntid" && has(".maxntid") => on_name("cannot be given together with `.maxntid`"),
+        _ if name == ".maxclusterrank" && has(".reqnctapercluster") => {
+            on_name("cannot be given together with `.reqnctapercluster`")
+        }
+        _ if name == ".blocksareclusters" && !(has(".reqntid") && has(".reqnctapercluster")) => {
+            on_name("needs `.reqntid` and `.reqnctapercluster`")
+        }
         _ if name == ".noreturn" && !function.results.is_empty() => on_name("is not for a function with a result"),
         _ if name == ".maxnctapersm" => {
             let message = "`.maxnctapersm` was removed in PTX 2.1; write `.minnctapersm`";

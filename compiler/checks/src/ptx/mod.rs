@@ -68,7 +68,7 @@ fn is_asm(fault: &Fault) -> bool {
 }
 
 fn check_outer_items(module: &Module<'_>, names: &Names<'_, '_>, options: &Options, faults: &mut Vec<Fault>) {
-    directives::check_module(module, faults);
+    directives::check_module(module, options, faults);
     let aliases = module.directives.iter().filter(|directive| directive.name.text == ".alias");
     faults.extend(aliases.filter_map(|alias| names.alias_fault(&alias.arguments)));
     let in_sight = |word: Word<'_>| Some(names.before(word.text, word.at.start())?.item.entity());

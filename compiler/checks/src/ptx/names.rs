@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ptxlens_ir::{self as ir, Global, GlobalRef, Program, Symbol};
-use ptxlens_isa::syntax::{Declaration, Function, Linkage, Module, Variable, Word};
+use ptxlens_isa::syntax::{Declaration, Function, FunctionKind, Linkage, Module, Variable, Word};
 use ptxlens_isa::{Entity, Fault, Scopes, TextRange, TextSize};
 use ptxlens_source::Code;
 use rustc_hash::FxHashMap;
@@ -123,6 +123,13 @@ impl<'m, 'a> Names<'m, 'a> {
         match (self.function(name), self.function(original)) {
             (Err(fault), _) | (_, Err(fault)) => Some(fault),
             (Ok(alias), _) if alias.body.is_some() => Some(invalid(name.at, "an alias cannot have a body of its own")),
+            (_, Ok(function))
+                if name.text == original.text
+                    || matches!(function.linkage, Some(Linkage::Weak | Linkage::Extern))
+                    || function.kind == FunctionKind::Entry =>
+            {
+                Some(invalid(original.at, "an alias stands for another `.func` of this module, which is not `.weak`"))
+            }
             (Ok(alias), Ok(function)) => (!have_same_signature(alias, function)).then(|| {
                 invalid(name.at, format!("an alias must have the parameters and results of `{}`", original.text))
             }),

@@ -52,6 +52,7 @@ struct __attribute__((aligned(2))) __PL_H {
 
 struct __attribute__((aligned(4))) __PL_H2 {
   typedef void __pl_copies_itself;
+  typedef void __pl_passed_by_address;
   __PL_H x, y;
 
   __PL_H2() = default;

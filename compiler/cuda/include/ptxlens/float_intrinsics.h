@@ -1,7 +1,7 @@
 // Arithmetic and conversions with a named rounding, reinterpretation, and the fast approximations.
 #pragma once
 
-#ifdef __PTXLENS_FAST_MATH__
+#ifdef __PTXLENS_FTZ__
 #define __PL_FTZ ".ftz"
 #else
 #define __PL_FTZ

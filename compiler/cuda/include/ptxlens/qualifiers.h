@@ -15,6 +15,7 @@
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #define __maxnreg__(n) __attribute__((maxnreg(n)))
 #define __cluster_dims__(...) __attribute__((cluster_dims(__VA_ARGS__)))
+#define __block_size__(threads, ...) __attribute__((block_size threads, cluster_dims __VA_ARGS__))
 #define CUDARTAPI
 #define CUDART_CB
 

@@ -36,9 +36,13 @@ pub fn host_findings(cx: Sema<'_>) -> Vec<Finding> {
     let mut seen: FxHashSet<Item> = functions.iter().copied().collect();
     let (mut findings, most) = (Vec::new(), seen.len() + MOST_FUNCTIONS);
     while let Some(function) = functions.pop() {
-        let (found, instances) = examine(cx.db, cx.unit, function);
-        findings.extend_from_slice(found);
-        functions.extend(instances.iter().filter(|&&instance| seen.len() < most && seen.insert(instance)));
+        match cx.contained(cx.decl(function.decl), || Ok(examine(cx.db, cx.unit, function))) {
+            Ok((found, instances)) => {
+                findings.extend_from_slice(found);
+                functions.extend(instances.iter().filter(|&&instance| seen.len() < most && seen.insert(instance)));
+            }
+            Err(bug) => findings.push(Finding::clone(&bug)),
+        }
     }
     // Host code is read as the device's pass sees it. A note's site stands for its whole declaration.
     let may_differ = |site: Site, start: u32| {

@@ -43,12 +43,20 @@ pub fn launched_kernels<'db>(cx: Sema<'db>, declarations: &[Concrete<'db>]) -> (
     search.seen = instantiated_elsewhere(cx, declarations, &search.launchers);
     for &concrete in if search.launchers.is_empty() { &[] } else { declarations } {
         let cx = cx.at(concrete.decl.name_site());
-        if search.start_from(concrete).is_err() {
-            search.findings.push(unfollowed(cx, concrete.decl.id.name));
+        if let Err(failure) = cx.contained(concrete.decl, || search.start_from(concrete)) {
+            search.give_up(&failure, unfollowed(cx, concrete.decl.id.name));
         }
         while let Some(function) = search.pending.pop() {
-            if search.seen.len() > MOST_HOST_INSTANCES || search.read(function).is_err() {
-                search.findings.push(unfollowed(cx.at(cx.decl(function.decl).name_site()), function.name()));
+            let decl = cx.decl(function.decl);
+            let cx = cx.at(decl.name_site());
+            let is_past_limit = search.seen.len() > MOST_HOST_INSTANCES;
+            let outcome = if is_past_limit {
+                cx.unsupported("so many instances")
+            } else {
+                cx.contained(decl, || search.read(function))
+            };
+            if let Err(failure) = outcome {
+                search.give_up(&failure, unfollowed(cx, function.name()));
                 search.pending.clear();
             }
         }
@@ -120,6 +128,11 @@ fn mention(names: &FxHashSet<Name>, tokens: &[Token]) -> Option<usize> {
 }
 
 impl<'db> Search<'db> {
+    /// Host code is read tolerantly, so only a bug of ours is told as it is.
+    fn give_up(&mut self, failure: &Finding, unfollowed: Finding) {
+        self.findings.push(if failure.code == Code::UnsupportedBug { failure.clone() } else { unfollowed });
+    }
+
     fn tokens(&self, decl: &Decl) -> &'db [Token] {
         outline::all_tokens(self.cx.db, self.cx.unit, decl.id)
     }
@@ -128,7 +141,8 @@ impl<'db> Search<'db> {
         let (decl, cx) = (concrete.decl, self.cx);
         let is_instantiation = decl.is(Flags::INSTANTIATION) && !decl.is(Flags::EXTERN);
         if decl.kind == DeclKind::Class && is_instantiation {
-            return self.instantiate_members(concrete.item(cx)?);
+            cx.instantiated_members(concrete.item(cx)?)?.into_iter().for_each(|function| self.reach(function));
+            return Ok(());
         }
         let tokens = if decl.kind == DeclKind::Function { self.tokens(decl) } else { &decl.head };
         let does_nothing = decl.is(Flags::EXTERN) || decl.kind != DeclKind::Variable;
@@ -154,18 +168,6 @@ impl<'db> Search<'db> {
             _ => {}
         }
         Ok(())
-    }
-
-    fn instantiate_members(&mut self, class: Item) -> Res<()> {
-        let cx = self.cx;
-        let is_plain = |member: &Item| !cx.decl(member.decl).is_template();
-        for function in cx.members_of_kind(class, DeclKind::Function)?.into_iter().filter(is_plain) {
-            if !cx.has(function, Flags::CONSTRAINED) || cx.is_available(function)? {
-                self.reach(function);
-            }
-        }
-        let nested = cx.members_of_kind(class, DeclKind::Class)?.into_iter().filter(is_plain);
-        nested.filter(|&inner| cx.class_decl(inner).is_ok()).try_for_each(|inner| self.instantiate_members(inner))
     }
 
     /// Its own, and those of its bases and fields.

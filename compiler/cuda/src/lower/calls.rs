@@ -13,9 +13,9 @@ fn abi_type(ty: Type) -> ir::Type {
     if ty.is_bool() { ir::Type::I8 } else { scalar_type(ty) }
 }
 
-/// A class that has its own copy constructor or destructor is passed by address, except to a kernel.
+/// A kernel takes any class by value.
 pub(super) fn abi_param(cx: Sema<'_>, ty: Type, is_kernel: bool) -> Res<Param> {
-    if !super::is_passed_in_memory(ty) || !is_kernel && !cx.is_trivially_copyable(ty)? {
+    if !super::is_passed_in_memory(ty) || !is_kernel && cx.is_passed_by_address(ty)? {
         return Ok(Param::Scalar { ty: abi_type(ty), signed: ty.is_signed(), restrict: false });
     }
     let size = u32::try_from(cx.size_of(ty)?).or_else(|_| cx.invalid(format!("`{ty}` is too large to pass")))?;
@@ -24,8 +24,8 @@ pub(super) fn abi_param(cx: Sema<'_>, ty: Type, is_kernel: bool) -> Res<Param> {
 
 pub(super) fn with_result(cx: Sema<'_>, mut params: Vec<Param>, result: Type) -> Res<Signature> {
     let mut returned = if result.is_void() { None } else { Some(abi_param(cx, result.stored(), false)?) };
-    if result.is_class() && !cx.is_trivially_copyable(result)? {
-        params.splice(0..0, returned.take());
+    if result.is_class() && cx.is_returned_by_address(result)? {
+        params.splice(0..0, returned.take().map(|_| Param::scalar(ir::Type::Ptr)));
     }
     Ok(Signature { params, result: returned })
 }

@@ -1,5 +1,6 @@
 //! Typed bodies to IR. Every local lives in a stack slot; the IR's passes make registers of them.
 
+mod attributes;
 mod calls;
 mod cleanups;
 mod objects;
@@ -11,11 +12,11 @@ mod wide;
 
 use std::sync::Arc;
 
-use ptxlens_ir::{self as ir, Block, Builder, Inline, Linkage, Lowered, Param, Symbol, Value};
+use ptxlens_ir::{self as ir, Block, Builder, Lowered, Param, Symbol, Value};
 use ptxlens_source::{Code, Db, Finding, Name, Note, Severity, Unit};
 
 use crate::model::{Body, Expr, ExprKind, Item, Kind, Local, Quals, Type};
-use crate::outline::{Flags, Valued, names};
+use crate::outline::{Flags, names};
 use crate::parse::Parser;
 use crate::sema::{Res, Sema};
 use cleanups::Cleanup;
@@ -110,7 +111,7 @@ fn lower_function(cx: Sema<'_>, function: Item) -> Res<Lowered> {
     }
     let object = function.owner().filter(|_| cx.has_object(function));
     let signature = signature_of(cx, &body, object.is_some(), result, is_kernel)?;
-    let mut builder = Builder::new(symbol, signature, attributes(cx, function)?, cx.site);
+    let mut builder = Builder::new(symbol, signature, attributes::of(cx, function)?, cx.site);
     if is_kernel {
         builder.describe_arguments(body.locals[..body.params].iter().map(|local| argument(cx, local)).collect());
     }
@@ -137,47 +138,6 @@ fn signature_of(cx: Sema<'_>, body: &Body, has_object: bool, result: Type, is_ke
 fn argument(cx: Sema<'_>, local: &Local) -> ir::Argument {
     let pointee_align = local.ty.pointee().and_then(|pointee| cx.align_of(pointee).ok());
     ir::Argument { name: local.name, pointee_align: pointee_align.unwrap_or(1) }
-}
-
-fn attributes(cx: Sema<'_>, function: Item) -> Res<ir::Attributes> {
-    let declarations = cx.declarations(function)?;
-    let flags = declarations.flags;
-    let kernel = flags.contains(Flags::GLOBAL);
-    let is_inline = flags.intersects(Flags::INLINE | Flags::CONSTEXPR)
-        || function.owner().is_some() && cx.has(function, Flags::DEFINED);
-    let linkage = if cx.has_internal_linkage(function)? {
-        Linkage::Internal
-    } else if !kernel && (is_inline || function.is_instantiated() && !declarations.specialized) {
-        Linkage::Weak
-    } else {
-        Linkage::Visible
-    };
-    let inline = match (flags.contains(Flags::NOINLINE), flags.contains(Flags::ALWAYS_INLINE)) {
-        (true, _) => Inline::Never,
-        (_, true) => Inline::Always,
-        _ => Inline::Default,
-    };
-    let mut attributes =
-        ir::Attributes { kernel, linkage, inline, is_instance: function.is_instantiated(), ..Default::default() };
-    for declaration in declarations.all.iter().filter(|_| kernel) {
-        let decl = cx.decl(declaration.decl);
-        for &(kind, position) in &decl.attributes.valued {
-            let values = Parser::new(cx, decl, declaration.scope).attribute_arguments(position)?;
-            let value = |index: usize| {
-                values.get(index).and_then(|&value| u32::try_from(value).ok()).filter(|&value| value > 0)
-            };
-            match kind {
-                Valued::LaunchBounds => {
-                    attributes.max_threads = value(0).map(|threads| [threads, 1, 1]);
-                    [attributes.min_blocks, attributes.max_cluster_rank] = [1, 2].map(value);
-                }
-                Valued::MaxRegisters => attributes.max_registers = value(0),
-                Valued::ClusterDims => attributes.cluster_dims = Some([0, 1, 2].map(|index| value(index).unwrap_or(1))),
-                Valued::Aligned | Valued::SpecialRegister => {}
-            }
-        }
-    }
-    Ok(attributes)
 }
 
 /// A function that initialises the object its one parameter points to.

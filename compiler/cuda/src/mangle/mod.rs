@@ -4,7 +4,7 @@ mod expressions;
 
 use std::fmt::Write;
 
-use ptxlens_source::Name;
+use ptxlens_source::{Db, Name, Unit};
 
 use crate::model::{Arg, FunctionType, Int, Item, Kind, Quals, Reference, Scope, Term, TermOp, Type};
 use crate::outline::{DeclKind, Flags, Namespace, Parent, names};
@@ -30,6 +30,8 @@ struct Mangler<'db> {
     /// Every part so far is spelled as nvcc would spell it.
     exact: bool,
     in_parameters: bool,
+    /// The next constructor or destructor is named as that of a base.
+    is_base_variant: bool,
 }
 
 pub fn function(cx: Sema<'_>, function: Item) -> Res<Name> {
@@ -45,6 +47,16 @@ pub fn function(cx: Sema<'_>, function: Item) -> Res<Name> {
             .unsupported(format_args!("naming the kernel `{function}` as nvcc does"));
     }
     Ok(mangler.finish(function))
+}
+
+/// What nvcc calls a constructor or destructor for a base. With no virtual bases, it is the same code.
+pub fn base_variant(cx: Sema<'_>, function: Item) -> Res<Option<Name>> {
+    if ![names::constructor(), names::destructor()].contains(&function.name()) || cx.decl(function.decl).builtin {
+        return Ok(None);
+    }
+    let mut mangler = Mangler { is_base_variant: true, ..Mangler::new(cx, "_Z") };
+    mangler.encoding(function)?;
+    Ok(mangler.exact.then(|| mangler.finish(function)))
 }
 
 pub fn variable(cx: Sema<'_>, variable: Item) -> Res<Name> {
@@ -68,6 +80,22 @@ pub fn static_local(cx: Sema<'_>, function: Item, name: Name, earlier: usize) ->
         _ => write!(mangler.text, "__{}_", earlier - 1),
     };
     Ok(mangler.finish(function))
+}
+
+/// Function types are kept without their `noexcept`, which is part of a name. A function's own is in no parameter that is
+/// written out, but can be in a template's argument.
+#[salsa::tracked(returns(copy))]
+fn may_have_noexcept_types(db: &dyn Db, unit: Unit, in_parameters: bool) -> bool {
+    let entries = &crate::outline::outline(db, unit).entries;
+    entries.iter().map(|entry| &entry.decl).filter(|decl| !decl.builtin && decl.kind != DeclKind::Class).any(|decl| {
+        let is_own = decl.kind == DeclKind::Function && decl.is(Flags::NOEXCEPT | Flags::CONDITIONALLY_NOEXCEPT);
+        let is_method = matches!(decl.id.parent, Parent::Member(_)) && !decl.is(Flags::STATIC);
+        let written = decl
+            .head
+            .windows(2)
+            .filter(|pair| pair[0].text == ")" && matches!(pair[1].text.as_str(), "noexcept" | "throw"));
+        written.count() > usize::from(is_own && (in_parameters || is_method))
+    })
 }
 
 /// PTX names are ASCII.
@@ -118,7 +146,7 @@ fn enclosing_function(scope: Scope) -> Option<Item> {
 
 impl<'db> Mangler<'db> {
     fn new(cx: Sema<'db>, start: &str) -> Self {
-        Self { cx, text: start.to_owned(), seen: Vec::new(), exact: true, in_parameters: false }
+        Self { cx, text: start.to_owned(), seen: Vec::new(), exact: true, in_parameters: false, is_base_variant: false }
     }
 
     /// The name of `function`, or of something inside it.
@@ -339,10 +367,10 @@ impl<'db> Mangler<'db> {
         let operator = name.strip_prefix("operator").filter(|_| {
             decl.kind == DeclKind::Function && decl.head.get(decl.name_at).is_none_or(|token| token.text != name)
         });
-        if name == names::constructor() {
-            self.push("C1");
-        } else if name == names::destructor() {
-            self.push("D1");
+        self.exact &= !decl.is(Flags::ABI_TAG);
+        if name == names::constructor() || name == names::destructor() {
+            let variant = if std::mem::take(&mut self.is_base_variant) { "2" } else { "1" };
+            self.text.extend([if name == names::constructor() { "C" } else { "D" }, variant]);
         } else if name == names::invoker() {
             self.source_name("_FUN");
         } else if let Some(suffix) = name.strip_prefix("operator\"\"") {
@@ -445,6 +473,7 @@ impl<'db> Mangler<'db> {
                 ("_", array.element)
             }
             Kind::Function(function) => {
+                self.exact &= !may_have_noexcept_types(self.cx.db, self.cx.unit, self.in_parameters);
                 return self
                     .enclosed("F", |mangler| mangler.ty(function.result).and_then(|()| mangler.parameters(&function)));
             }

@@ -176,7 +176,7 @@ bitflags::bitflags! {
         const DELETED = 1 << 27;
         const UNION = 1 << 28;
         /// An `enum class`, or one name that a `using enum` brings in.
-const SCOPED = 1 << 29;
+        const SCOPED = 1 << 29;
         const LAMBDA = 1 << 30;
         /// Has a `requires` clause, or a template parameter that a concept introduces.
         const CONSTRAINED = 1 << 31;
@@ -184,6 +184,9 @@ const SCOPED = 1 << 29;
         const CLASS_KEY = 1 << 32;
         const NOEXCEPT = 1 << 33;
         const CONDITIONALLY_NOEXCEPT = 1 << 34;
+        /// Emitted even if nothing calls it.
+        const USED = 1 << 35;
+        const ABI_TAG = 1 << 36;
 
         const DEVICE_STORAGE = Self::DEVICE.bits() | Self::SHARED.bits() | Self::CONSTANT.bits() | Self::MANAGED.bits();
         const ELABORATION = Self::QUALIFIED.bits() | Self::SPECIALIZATION.bits() | Self::INSTANTIATION.bits();
@@ -196,6 +199,7 @@ pub enum Valued {
     LaunchBounds,
     MaxRegisters,
     ClusterDims,
+    BlockSize,
     SpecialRegister,
 }
 
@@ -213,6 +217,7 @@ impl Attributes {
             "launch_bounds" => Some(Valued::LaunchBounds),
             "maxnreg" => Some(Valued::MaxRegisters),
             "cluster_dims" => Some(Valued::ClusterDims),
+            "block_size" => Some(Valued::BlockSize),
             "special_register" => Some(Valued::SpecialRegister),
             _ => None,
         };
@@ -228,6 +233,8 @@ impl Attributes {
             "always_inline" => Flags::ALWAYS_INLINE,
             "noinline" => Flags::NOINLINE,
             "packed" => Flags::PACKED,
+            "used" => Flags::USED,
+            "abi_tag" => Flags::ABI_TAG,
             "vector_size" | "ext_vector_type" | "mode" | "no_unique_address" => Flags::FOREIGN_LAYOUT,
             "aligned" if arguments.is_none() => Flags::FOREIGN_LAYOUT,
             _ => Flags::empty(),

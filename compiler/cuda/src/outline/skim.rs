@@ -287,8 +287,7 @@ impl<'a> Skimmer<'a> {
             is_extern = true;
         }
         let mut draft = self.draft(place);
-        // `extern "C" __device__ int x;` is a definition to nvcc, so the flag is kept only for host variables.
-        draft.attributes.flags.set(Flags::EXTERN, is_extern && !self.cursor.at_attribute());
+        draft.attributes.flags.set(Flags::EXTERN, is_extern);
         if self.cursor.at("extern") && self.cursor.nth(1) == "template" {
             draft.attributes.flags |= Flags::EXTERN;
             self.cursor.bump();

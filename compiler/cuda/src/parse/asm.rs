@@ -44,7 +44,7 @@ impl<'db> Parser<'db> {
         self.cursor.bump();
         let add_volatile = Edit { at: self.site(start).with_part(Part::After), text: " volatile".into() };
         let mut volatile = false;
-        while matches!(self.cursor.peek(), "volatile" | "inline") {
+        while matches!(self.cursor.peek(), "volatile" | "inline" | "const") {
             volatile |= self.cursor.bump() == "volatile";
         }
         self.expect("(")?;
@@ -52,7 +52,11 @@ impl<'db> Parser<'db> {
         let (mut outputs, mut inputs, mut clobbers_memory, mut section) = (Vec::new(), Vec::new(), false, 0);
         while matches!(self.cursor.peek(), ":" | "::") {
             section += self.cursor.bump().len();
-            while self.cursor.kind() == TokenKind::String {
+            // An operand may have a name, so long as the template does not use it.
+            while self.cursor.kind() == TokenKind::String || self.cursor.at("[") && !template.contains("%[") {
+                if self.cursor.at("[") {
+                    self.cursor.skip();
+                }
                 match section {
                     OUTPUTS => outputs.push(self.asm_operand(value)?),
                     INPUTS => inputs.push(self.asm_operand(value)?),

@@ -177,6 +177,10 @@ impl<'db> Parser<'db> {
         } else if self.at_parameters(context)? {
             self.scoped(|parser| parser.function_suffix(declarator, context == Context::Own))?;
         }
+        // nvcc ignores a name for the assembler in device code.
+        if context == Context::Own && self.cursor.eat("asm") {
+            self.cursor.skip();
+        }
         self.cursor.attributes(&mut declarator.attributes);
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Declarations inside functions.
 
-use ptxlens_ir::{Global, Space};
+use ptxlens_ir::{Global, Linkage, Space};
 use ptxlens_source::{Code, Name};
 
 use super::Parser;
@@ -203,8 +203,11 @@ impl<'db> Parser<'db> {
         self.body.statics.push(name);
         let space = space_of(flags);
         let link_name = mangle::static_local(cx, function, name, earlier)?;
+        // Each module that has an inline function has its variables, and all must share one.
+        let is_shared = cx.options().relocatable && cx.function_linkage(function)? == Linkage::Weak;
         let global = intern_global(Global {
             site: cx.site,
+            linkage: if is_shared { Linkage::Weak } else { Linkage::Internal },
             space,
             managed: flags.contains(Flags::MANAGED),
             read_only: space != Space::Shared && ty.cv() == Quals::CONST && !cx.has_mutable_member(ty)?,

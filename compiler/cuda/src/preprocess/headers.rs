@@ -8,7 +8,7 @@ use path_clean::PathClean;
 use ptxlens_source::{Code, Contents, Name, SourceFile};
 use rustc_hash::FxHashMap;
 
-use super::{Origin, PpToken, Preprocessor, lexemes, spell};
+use super::{MAIN_FILE, Origin, PpToken, Preprocessor, State, lexemes, spell};
 use crate::lex::{Lexeme, TokenKind, lex_directives};
 
 const INCLUDE_DEPTH_LIMIT: usize = 200;
@@ -185,10 +185,18 @@ impl Preprocessor<'_> {
             }
             Header::User(file) => {
                 let path = file.path(self.db);
-                if let Contents::Unreadable(reason) = file.contents(self.db) {
-                    self.report(Code::SyntaxInclude, at, format!("cannot read `{}`: {reason}", path.display()));
+                let refusal =
+                    file.contents(self.db).fault().map(|reason| format!("cannot read `{}`: {reason}", path.display()));
+                match (refusal, file.contents(self.db)) {
+                    (Some(refusal), Contents::TooLong(_)) => self.stop(at, refusal),
+                    (Some(refusal), _) => self.report(Code::SyntaxInclude, at, refusal),
+                    (None, _) => {}
                 }
+                let known = self.state.output.files.len();
                 let index = self.file_index(path, false);
+                if index as usize == known {
+                    self.notice_alias(file, index);
+                }
                 self.state.output.note_include(at, index);
                 (index, lexemes(self.db, file), None)
             }
@@ -200,6 +208,17 @@ impl Preprocessor<'_> {
             self.open(file, lexemes, 0);
             self.open_files.last_mut().into_iter().for_each(|open| open.header = path);
         }
+    }
+
+    /// `#pragma once` holds for a file under any of its names.
+    fn notice_alias(&mut self, file: SourceFile, index: u32) {
+        let State { included_once, user_files, .. } = &mut self.state;
+        let is_alias =
+            |&(other, known): &(SourceFile, u32)| included_once.contains(&known) && self.db.is_same_file(file, other);
+        if user_files.iter().any(is_alias) {
+            included_once.insert(index);
+        }
+        user_files.push((file, index));
     }
 
     pub(super) fn has_include(&mut self, operand: &[PpToken]) -> Result<bool, String> {
@@ -215,18 +234,22 @@ impl Preprocessor<'_> {
                 Ok(HeaderName { text: first.text().trim_matches('"').replace('\\', "/"), quoted: true })
             }
             (Some(first), Some(close)) if first.text() == "<" => {
-                Ok(HeaderName { text: spell(&line[1..close]), quoted: false })
+                Ok(HeaderName { text: spell(&line[1..close]).replace('\\', "/"), quoted: false })
             }
             _ => Err("expected \"FILE\" or <FILE>".to_owned()),
         }
     }
 
     fn find_header(&self, name: &HeaderName, next: bool) -> Option<Header> {
-        let including = &self.state.output.files[self.open_files.last()?.file as usize];
-        let beside = (name.quoted && !next).then(|| including.path.with_file_name("").join(&name.text).clean());
+        let (files, open) = (&self.state.output.files, self.open_files.last()?);
+        // The command line quotes only the files of `-include`, which stand at the top of the main file.
+        let is_pre_include = name.quoted && open.header.is_none() && files[open.file as usize].builtin;
+        let including = &files[if is_pre_include { MAIN_FILE } else { open.file } as usize];
+        // A `..` after a link leads where the link does, so only the paths of built-in headers can be cleaned.
+        let beside = (name.quoted && !next).then(|| including.path.with_file_name("").join(&name.text));
         let builtin = |path: &Path| BUILTIN_HEADERS.get(path).map(Header::Builtin);
         if including.builtin {
-            return beside.and_then(|path| builtin(&path)).or_else(|| builtin(Path::new(&name.text)));
+            return beside.and_then(|path| builtin(&path.clean())).or_else(|| builtin(Path::new(&name.text)));
         }
         let user = |path: PathBuf| {
             let file = self.db.file(&path);
@@ -236,13 +259,13 @@ impl Preprocessor<'_> {
         let own_folder = folders.iter().position(|folder| next && including.path.starts_with(folder.clean()));
         // A toolkit's own headers need nvcc, so a `-I` that names their folder must not hide the built-in ones.
         let is_toolkit = |folder: &PathBuf| {
-            ["crt/host_defines.h", "nv/target"].iter().any(|marker| user(folder.join(marker).clean()).is_some())
+            ["crt/host_defines.h", "nv/target"].iter().any(|marker| user(folder.join(marker)).is_some())
         };
         let mut searched =
             folders[own_folder.map_or(0, |index| index + 1)..].iter().filter(|folder| !is_toolkit(folder));
         beside
             .and_then(user)
-            .or_else(|| searched.find_map(|folder| user(folder.join(&name.text).clean())))
+            .or_else(|| searched.find_map(|folder| user(folder.join(&name.text))))
             .or_else(|| builtin(Path::new(&name.text)))
     }
 }

@@ -112,6 +112,8 @@ struct State {
     pack_stack: Vec<Option<u8>>,
     conditionals: Vec<Conditional>,
     included_once: FxHashSet<u32>,
+    /// The user's headers so far, each with its index.
+    user_files: Vec<(SourceFile, u32)>,
     counter: u32,
     /// Tokens read or made so far, which is limited.
     work: usize,
@@ -149,7 +151,7 @@ const WORK_BETWEEN_LOOKS: usize = 1 << 14;
 pub fn lexemes(db: &dyn Db, file: SourceFile) -> Arc<[Lexeme]> {
     match file.contents(db) {
         Contents::Text(text) => lex(text).into(),
-        Contents::Missing | Contents::Unreadable(_) => Arc::default(),
+        _ => Arc::default(),
     }
 }
 

@@ -109,6 +109,12 @@ pub(super) fn source(options: &Options) -> String {
     // So that even in an empty file, a declaration comes before the cursor.
     text.push_str("#include <cuda_runtime.h>\nnamespace std {}\n");
     apply(&mut text, &late);
+    text.extend(
+        options
+            .pre_includes
+            .iter()
+            .map(|path| format!("#include \"{}\"\n", path.to_string_lossy().replace(['\n', '\r'], " "))),
+    );
     text
 }
 
@@ -130,6 +136,7 @@ fn from_options(options: &Options) -> Vec<String> {
         (options.arch.variant == ArchVariant::Specific, format!("__CUDA_ARCH_SPECIFIC__={number}0")),
         (options.arch.variant != ArchVariant::Portable, format!("__CUDA_ARCH_FAMILY_SPECIFIC__={number}0")),
         (options.fast_math, "__PTXLENS_FAST_MATH__".to_owned()),
+        (options.flushes_subnormals(), "__PTXLENS_FTZ__".to_owned()),
         (options.relaxed_constexpr, "__CUDACC_RELAXED_CONSTEXPR__".to_owned()),
         (options.relocatable, "__CUDACC_RDC__".to_owned()),
     ];
@@ -145,7 +152,7 @@ fn from_options(options: &Options) -> Vec<String> {
 }
 
 fn define(text: &mut String, definition: &str) {
-    let definition = definition.replace('\n', " ");
+    let definition = definition.replace(['\n', '\r'], " ");
     let (name, value) = definition.split_once('=').unwrap_or((&definition, "1"));
     // The blank line absorbs a backslash at the end of the value.
     text.extend(["#define ", name, " ", value, "\n\n"]);
@@ -155,7 +162,7 @@ fn apply(text: &mut String, flags: &[&MacroFlag]) {
     for flag in flags {
         match flag {
             MacroFlag::Define(definition) => define(text, definition),
-            MacroFlag::Undefine(name) => text.push_str(&format!("#undef {}\n\n", name.replace('\n', " "))),
+            MacroFlag::Undefine(name) => text.push_str(&format!("#undef {}\n\n", name.replace(['\n', '\r'], " "))),
         }
     }
 }

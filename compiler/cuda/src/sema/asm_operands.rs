@@ -7,7 +7,7 @@ use ptxlens_ir::{self as ir, AsmInput, AsmOutput, Constraint, OperandSource};
 use ptxlens_source::{Code, Edit, Finding, Part, Severity, Site};
 
 use super::{Res, Sema};
-use crate::model::{Expr, Type};
+use crate::model::{Expr, ExprKind, Type};
 
 pub struct AsmOperand<'db> {
     /// At the constraint.
@@ -36,6 +36,14 @@ impl<'db> AsmOperand<'db> {
 
     pub fn output(&mut self) -> Res<AsmOutput> {
         let Constraint::Register(written) = self.constraint()? else { return self.refuse() };
+        // nvcc sees through a cast that changes no bit.
+        if let Some(value) = &mut self.value
+            && let Some(place) = cast_place(value)
+            && self.cx.size_of(place.ty)? == self.cx.size_of(value.ty)?
+            && place.ty.is_floating() == value.ty.is_floating()
+        {
+            *value = place;
+        }
         if self.value.as_ref().is_some_and(|value| !value.is_lvalue() || value.ty.is_const()) {
             return self.cx.at(self.source.value).mismatch("an asm output must be something that can be assigned");
         }
@@ -49,7 +57,8 @@ impl<'db> AsmOperand<'db> {
     }
 
     pub fn input(&mut self, outputs: &[AsmOutput]) -> Res<AsmInput> {
-        self.value = self.value.take().map(|value| self.cx.rvalue(value)).transpose()?;
+        let number = |value: Expr| self.cx.scalar_operand(value.clone()).or_else(|_| self.cx.rvalue(value));
+        self.value = self.value.take().map(number).transpose()?;
         if let Ok(index) = self.constraint.parse::<u32>() {
             let Some(output) = outputs.get(index as usize) else { return self.refuse() };
             self.register(output.register)?;
@@ -208,5 +217,13 @@ impl<'db> AsmOperand<'db> {
             Edit { at: self.source.value.with_part(Part::Before), text: format!("{cast}__cvta_generic_to_shared(") },
             Edit { at: self.source.value.with_part(Part::After), text: ")".into() },
         ];
+    }
+}
+
+fn cast_place(value: &Expr) -> Option<Expr> {
+    match &*value.kind {
+        ExprKind::Cast(inner) => cast_place(inner),
+        ExprKind::Load(place) => Some(place.clone()),
+        _ => None,
     }
 }

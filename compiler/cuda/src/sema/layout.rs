@@ -233,25 +233,34 @@ impl Sema<'_> {
 
     /// Whether C could have declared the class, in which case its tail padding is never used for anything else.
     fn is_c_struct(self, class: Item) -> Res<bool> {
+        let (mut has_constructor, mut has_default) = (false, false);
         for member in self.class_decl(class)?.members.iter().map(|&id| self.decl(id)) {
+            let item = Item::new(member.id, Scope::Class(class));
             let is_plain = match member.kind {
                 DeclKind::Field => {
-                    let ty = *self.declared_type(Item::new(member.id, Scope::Class(class)))?;
+                    let ty = *self.declared_type(item)?;
                     let inner =
                         ty.innermost().as_class().map_or(Ok(true), |inner| self.nested(|| self.is_c_struct(inner)))?;
                     inner && !ty.is_reference() && !member.is(Flags::NOT_PUBLIC | Flags::DEFINED)
                 }
-                DeclKind::Function if member.is(Flags::DEFAULTED | Flags::DELETED) => true,
-                DeclKind::Function => {
-                    ![names::constructor(), names::destructor(), names::operator("=")].contains(&member.id.name)
+                DeclKind::Function if member.id.name == names::constructor() => {
+                    has_constructor = true;
+                    let is_trivial = member.is(Flags::DEFAULTED | Flags::DELETED) && !member.is(Flags::EXPLICIT);
+                    has_default |= is_trivial && self.signature(item)?.ty.params.is_empty();
+                    is_trivial && self.options().cpp_standard < 20
                 }
+                DeclKind::Function if member.is(Flags::DEFAULTED | Flags::DELETED) => true,
+                DeclKind::Function if member.id.name == names::operator("=") => {
+                    self.copying_members(class, &[item])?.is_empty()
+                }
+                DeclKind::Function => member.id.name != names::destructor(),
                 _ => true,
             };
             if !is_plain {
                 return Ok(false);
             }
         }
-        Ok(self.bases(class)?.is_empty())
+        Ok(self.bases(class)?.is_empty() && has_constructor == has_default)
     }
 
     /// Where `part`, a base or an anonymous member at any depth, lies in `class`.

@@ -45,6 +45,7 @@ mod functions;
 mod guides;
 mod initialization;
 mod layout;
+mod linking;
 mod lists;
 mod lookup;
 mod operators;
@@ -179,6 +180,12 @@ impl<'db> Sema<'db> {
         let mut moved = Finding::clone(failure);
         moved.at = self.site;
         Arc::new(moved)
+    }
+
+    /// Turns a bug of ours in work on `decl` into a failure.
+    pub fn contained<T>(self, decl: &crate::outline::Decl, work: impl FnOnce() -> Res<T>) -> Res<T> {
+        ptxlens_source::contained(self.db, work)
+            .unwrap_or_else(|| Err(ptxlens_source::bug_in(&decl.id.name, decl.name_site()).into()))
     }
 
     /// Runs one level of a recursion whose depth the user's code decides.

@@ -81,7 +81,7 @@ query! {
 
 impl Sema<'_> {
     /// Those of `functions` that take one object of their own class, each with how it takes it.
-    fn copying_members(self, class: Item, functions: &[Item]) -> Res<Vec<(Item, Reference)>> {
+    pub(super) fn copying_members(self, class: Item, functions: &[Item]) -> Res<Vec<(Item, Reference)>> {
         let mut copying = Vec::new();
         for &function in functions.iter().filter(|function| !self.decl(function.decl).is_template()) {
             if let Some(signature) = self.usable_signature(function)?

@@ -98,7 +98,7 @@ query! {
             Linkage::Extern
         } else if !flags.intersects(Flags::DEVICE_STORAGE) || cx.has_internal_linkage(variable)? {
             Linkage::Internal
-        } else if variable.is_instantiated() || flags.contains(Flags::INLINE) {
+        } else if variable.is_instantiated() && !decl.is(Flags::SPECIALIZATION) || flags.contains(Flags::INLINE) {
             Linkage::Weak
         } else {
             Linkage::Visible
@@ -150,17 +150,6 @@ impl<'db> Sema<'db> {
             }
         }
         Ok(false)
-    }
-
-    pub fn has_internal_linkage(self, item: Item) -> Res<bool> {
-        let decl = self.decl(item.decl);
-        let is_member = item.owner().is_some();
-        let is_constant = decl.kind == DeclKind::Variable
-            && !decl.is(Flags::EXTERN | Flags::INLINE)
-            && !decl.is_template()
-            && self.variable_type(item)?.cv() == crate::model::Quals::CONST;
-        Ok(!is_member && (decl.is(Flags::STATIC) || is_constant)
-            || item.scope.namespace().path().iter().any(|name| name.is_empty()))
     }
 
     /// The initial bytes of a variable with these flags. `written` says whether the source has an initialiser.

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::edit::{Aliases, Cursor};
 use crate::{
-    Block, Bulk, Edge, Exit, Function, Inline, Inst, Loc, Op, Origin, Param, Program, Slot, SlotData, Terminator, Type,
-    Value,
+    Block, Bulk, Edge, Exit, Function, Inline, Inst, Loc, Op, Origin, Param, Program, Slot, SlotData, Symbol,
+    Terminator, Type, Value,
 };
 
 /// The sizes, in values, past which a callee that does not ask for it is not inlined, and a caller takes no more.
@@ -22,6 +22,12 @@ pub(super) fn run(function: &mut Function, program: &dyn Program) -> bool {
     let mut bodies = FxHashMap::default();
     let mut aliases = Aliases::default();
     let mut changed = false;
+    let mut calls_left = FxHashMap::<_, usize>::default();
+    for (_, inst) in function.instructions() {
+        if let Op::Call(call) = &inst.op {
+            *calls_left.entry(call.callee).or_default() += 1;
+        }
+    }
     for block in function.blocks.keys() {
         if !function.blocks[block].insts.iter().any(|&value| matches!(function.values[value].op, Op::Call(_))) {
             continue;
@@ -29,7 +35,7 @@ pub(super) fn run(function: &mut Function, program: &dyn Program) -> bool {
         let terminator = std::mem::replace(&mut function.blocks[block].terminator, Terminator::unreachable());
         let mut last = block;
         Cursor::rewrite(function, block, |cursor, value| {
-            let callee = callee_of(cursor.function, value, |symbol| {
+            let callee = callee_of(cursor.function, value, &mut calls_left, |symbol| {
                 bodies.entry(symbol).or_insert_with(|| program.function(symbol)).clone()
             });
             let Some(callee) = callee else { return cursor.keep(value) };
@@ -50,9 +56,11 @@ pub(super) fn run(function: &mut Function, program: &dyn Program) -> bool {
 fn callee_of(
     caller: &Function,
     call: Value,
-    body: impl FnOnce(crate::Symbol) -> Option<Arc<Function>>,
+    calls_left: &mut FxHashMap<Option<Symbol>, usize>,
+    body: impl FnOnce(Symbol) -> Option<Arc<Function>>,
 ) -> Option<Arc<Function>> {
     let Inst { op: Op::Call(call), args, .. } = &caller.values[call] else { return None };
+    let left = calls_left.get_mut(&call.callee).map_or(1, |left| std::mem::replace(left, left.saturating_sub(1)));
     let symbol = call.callee.or_else(|| match &caller.values[*args.last()?].op {
         Op::FunctionAddress(symbol) => Some(**symbol),
         _ => None,
@@ -61,7 +69,8 @@ fn callee_of(
     let size = callee.values.len();
     let is_wanted = match callee.attributes.inline {
         Inline::Never => false,
-        Inline::Always => caller.values.len() + size <= MAX_CALLER,
+        // Taking in a large callee at only some of its calls would make every function above it as large.
+        Inline::Always => caller.values.len() + size * if size > MAX_CALLEE { left } else { 1 } <= MAX_CALLER,
         Inline::Default => size <= MAX_CALLEE && caller.values.len() + size <= MAX_CALLER,
     };
     let is_free = size <= TINY && callee.attributes.inline != Inline::Never;

@@ -35,6 +35,8 @@ const DIRECTIVES: [&str; 13] = [
 const BARE_OPCODES: [&str; 7] = ["ret", "exit", "trap", "brkpt", "bra", "call", "pmevent"];
 /// Each guess parses the statement again.
 const MAX_GUESSES: usize = 8;
+/// Each costs several parses, and a text with so many is not PTX.
+const MAX_FAULTS: usize = 1000;
 
 /// Passes on each item of `text` in order, and returns the faults.
 pub(super) fn read<'a>(text: &'a str, take: &mut dyn FnMut(Item<'a>)) -> Vec<Fault> {
@@ -53,6 +55,9 @@ pub(super) fn read<'a>(text: &'a str, take: &mut dyn FnMut(Item<'a>)) -> Vec<Fau
         if token.text == ";" && !std::mem::take(&mut in_pragma) {
             reader.read_piece(&piece);
             piece.clear();
+        }
+        if reader.faults.len() >= MAX_FAULTS {
+            return reader.faults;
         }
     }
     if !piece.is_empty() {
@@ -82,7 +87,7 @@ impl<'a> Reader<'a, '_> {
         if self.accept(tokens) {
             return;
         }
-        while !tokens.is_empty() {
+        while !tokens.is_empty() && self.faults.len() < MAX_FAULTS {
             tokens = &tokens[self.read_statement(tokens)..];
         }
     }

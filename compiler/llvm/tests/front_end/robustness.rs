@@ -2,34 +2,8 @@
 
 use ptxlens_analysis::Compiler;
 
+use crate::support::assert_refused;
 use crate::support::build;
-use crate::support::damage::{assert_refused, builds_however_saved, misplace_words, type_out};
-
-const PROGRAMS: [&str; 4] = [
-    include_str!("../../../../tests/llvm/calls.ll"),
-    include_str!("../../../../tests/llvm/control.ll"),
-    include_str!("../../../../tests/llvm/spaces.ll"),
-    include_str!("../../../../tests/llvm/intrinsics.ll"),
-];
-const FRAME: &str = include_str!("../../../../tests/llvm/frame.ll");
-
-#[test]
-fn every_stage_of_typing_a_file() {
-    type_out(&format!("{FRAME}{}; é\n@\"é\" = internal global i8 0", PROGRAMS[0]));
-}
-
-#[test]
-fn words_out_of_place() {
-    misplace_words(&PROGRAMS.map(|program| format!("{program}{FRAME}")));
-}
-
-#[test]
-fn a_byte_order_mark_and_carriage_returns_change_nothing() {
-    let asm = "define void @f() {\n  call void asm sideeffect \"membar.gl;\n  membar.cta;\", \"\"()\n  ret void\n}\n";
-    let text = format!("{}{FRAME}{asm}", PROGRAMS[2]);
-    assert!(builds_however_saved(&text));
-    assert!(!builds_however_saved(&text.replace("membar.cta", "membar.cat")));
-}
 
 #[test]
 fn deep_nesting() {

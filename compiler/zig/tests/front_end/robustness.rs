@@ -1,35 +1,9 @@
 //! Bad input gets a diagnostic, never a crash or a hang.
 
-use crate::support::damage::{assert_refused, builds_however_saved, misplace_words, type_out};
-
-const PROGRAMS: [&str; 6] = [
-    include_str!("../../../../tests/zig/hash_map.zig"),
-    include_str!("../../../../tests/zig/interpreter.zig"),
-    include_str!("../../../../tests/zig/pixels.zig"),
-    include_str!("../../../../tests/zig/matrix.zig"),
-    include_str!("../../../../tests/zig/old_spellings.zig"),
-    include_str!("../../../../tests/zig/quantise.zig"),
-];
+use crate::support::assert_refused;
 
 fn kernel(declarations: &str, value: &str) -> String {
     format!("{declarations}\nexport fn k(out: *u32) callconv(.kernel) void {{ out.* = {value}; }}")
-}
-
-#[test]
-fn every_stage_of_typing_a_file() {
-    type_out(&format!("{}{}// é\nconst @\"é\" = 'é';", kernel("", "1"), PROGRAMS[0]));
-}
-
-#[test]
-fn words_out_of_place() {
-    misplace_words(&PROGRAMS);
-}
-
-#[test]
-fn a_byte_order_mark_and_carriage_returns_change_nothing() {
-    let text = kernel("/// É.", "asm (\n\\\\mov.u32 %[r], 1;\n\\\\popc.b32 %[r], %[r];\n: [r] \"=r\" (-> u32))");
-    assert!(builds_however_saved(&text));
-    assert!(!builds_however_saved(&text.replace("popc", "pocp")));
 }
 
 #[test]

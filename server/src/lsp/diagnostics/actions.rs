@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use ptxlens_analysis::{Arch, Fix, Report, parse_arch};
+use ptxlens_settings::{PROJECT_FILE, project_file};
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::*;
 
 use super::{diagnostic, is_about_default_target, reports};
 use crate::lsp::query::Query;
 use crate::lsp::workspace::Subject;
-use crate::settings::{PROJECT_FILE, project_file};
 use crate::{Failure, output};
 
 pub const SET_TARGET_COMMAND: &str = "ptxlens.setTarget";

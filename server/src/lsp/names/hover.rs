@@ -5,7 +5,7 @@ use tower_lsp_server::ls_types::Position;
 
 use super::cursor;
 use crate::lsp::hover::Section;
-use crate::lsp::markdown::block;
+use crate::lsp::markdown::{block, escaped};
 use crate::lsp::query::Query;
 use crate::lsp::workspace::Subject;
 
@@ -14,25 +14,9 @@ const MAX_LAYOUT_ROWS: usize = 64;
 pub fn hover(query: &Query, subject: &Subject, position: Position) -> Option<Section> {
     let description = query.compiler.describe_name(cursor(query, subject, position)?)?;
     let mut parts = vec![block(description.language, &description.code)];
-    parts.extend(description.comment.as_deref().map(plain_text));
+    parts.extend(description.comment.as_deref().map(escaped));
     parts.extend(description.layouts.iter().map(|layout| block("text", &table(layout))));
     Some(Section { span: description.span, markdown: parts.join("\n\n") })
-}
-
-/// Keeps its lines, and lets nothing in it act as Markdown or HTML.
-fn plain_text(text: &str) -> String {
-    let escape = |line: &str| {
-        let is_list_number = |at: usize| at > 0 && line[..at].bytes().all(|byte| byte.is_ascii_digit());
-        let is_markup = |at: usize, character: char| match character {
-            '-' | '+' | '=' => at == 0,
-            '.' | ')' => is_list_number(at),
-            _ => "\\`*_[]<>#|~&!$".contains(character),
-        };
-        line.char_indices()
-            .flat_map(|(at, character)| is_markup(at, character).then_some('\\').into_iter().chain([character]))
-            .collect()
-    };
-    text.split(['\n', '\r']).map(|line| escape(line.trim())).collect::<Vec<String>>().join("  \n")
 }
 
 fn table(layout: &TypeLayout) -> String {

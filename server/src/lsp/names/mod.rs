@@ -10,6 +10,7 @@ mod tokens;
 use ptxlens_analysis::editor::Cursor;
 use tower_lsp_server::ls_types::*;
 
+use super::abilities::Abilities;
 use super::query::Query;
 use super::workspace::Subject;
 
@@ -26,7 +27,8 @@ fn cursor<'a>(query: &Query, subject: &'a Subject, position: Position) -> Option
 }
 
 /// What this module and [`super::syntax`] answer.
-pub(super) fn capabilities() -> ServerCapabilities {
+pub(super) fn capabilities(client: &Abilities) -> ServerCapabilities {
+    let rename = RenameOptions { prepare_provider: Some(true), work_done_progress_options: Default::default() };
     let characters = |all: &[&str]| Some(all.iter().map(|&character| character.to_owned()).collect());
     let tokens = SemanticTokensOptions {
         legend: tokens::legend(),
@@ -39,10 +41,11 @@ pub(super) fn capabilities() -> ServerCapabilities {
         declaration_provider: Some(DeclarationCapability::Simple(true)),
         references_provider: Some(OneOf::Left(true)),
         document_highlight_provider: Some(OneOf::Left(true)),
-        rename_provider: Some(OneOf::Right(RenameOptions {
-            prepare_provider: Some(true),
-            work_done_progress_options: Default::default(),
-        })),
+        rename_provider: Some(if client.has("/textDocument/rename/prepareSupport") {
+            OneOf::Right(rename)
+        } else {
+            OneOf::Left(true)
+        }),
         signature_help_provider: Some(SignatureHelpOptions {
             trigger_characters: characters(&["(", ",", "<"]),
             retrigger_characters: characters(&[")"]),

@@ -5,21 +5,21 @@ use tower_lsp_server::ls_types::{MessageType, Uri};
 
 use crate::Failure;
 use crate::language::Joining;
-use crate::lsp::convert;
 use crate::lsp::jobs::key_of;
 use crate::lsp::query::Query;
 use crate::lsp::workspace::Subject;
 use crate::output::{module_name, write_module};
+use crate::uris;
 
 pub const EMIT_COMMAND: &str = "ptxlens.emitPtx";
 
 pub fn emit(query: &Query, uri: &Uri) -> Result<Value, Failure> {
-    let path = convert::file_path(uri).ok_or("save the document first, so that its PTX has a place beside it")?;
+    let path = uris::file_path(uri).ok_or("save the document first, so that its PTX has a place beside it")?;
     let (mut subject, within) = (query.subject_alone(&path)?, query.subject_at(&path)?.unit.path);
     // A header that relies on its includer, or a file that a kernel only imports, has no module but that other file's.
     if within != path
         && (query.first_error(&subject).is_some() || subject.language().joining != Joining::Included)
-        && query.state.uri_of(&within).as_ref().and_then(convert::file_path).is_some()
+        && query.state.uri_of(&within).as_ref().and_then(uris::file_path).is_some()
     {
         subject = query.subject_alone(&within)?;
     }

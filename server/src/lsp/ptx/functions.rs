@@ -109,6 +109,6 @@ pub(super) fn vendor(query: &Query, module: &VendorModule, functions: &[&Functio
 /// Whether the vendor's compiler is worth asking about what the native compiler gave as `compiled`.
 pub(super) fn needs_vendor(query: &Query, subject: &Subject, compiled: &[Compiled]) -> Result<bool, Failure> {
     let is_lacking = |each: &Compiled| each.outcome.as_ref().is_err_and(|refusal| refusal.is_only_unsupported);
-    let is_chosen = subject.backend == crate::settings::Backend::Vendor;
+    let is_chosen = subject.backend == ptxlens_settings::Backend::Vendor;
     Ok((is_chosen || compiled.is_empty() || compiled.iter().any(is_lacking)) && query.uses_vendor(subject)?)
 }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use ptxlens_analysis::editor::read_text;
 use ptxlens_analysis::{Build, Report, Severity, Span};
+use ptxlens_settings::Backend;
 
 use crate::Failure;
 use crate::backend::{NATIVE, is_only_unsupported};
 use crate::lsp::jobs::{Job, key_of};
 use crate::lsp::query::Query;
 use crate::lsp::workspace::Subject;
-use crate::settings::Backend;
 use crate::vendor::listing::{Listing, SourceLine};
 use crate::vendor::{Inputs, Tool, Vendor};
 

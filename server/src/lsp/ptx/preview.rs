@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops;
 
 use ptxlens_analysis::Span;
+use ptxlens_settings::Backend;
 use serde::{Deserialize, Serialize};
 use tower_lsp_server::ls_types::{Location, Position, Range, TextDocumentIdentifier};
 
@@ -13,7 +14,6 @@ use crate::Failure;
 use crate::lsp::jobs::key_of;
 use crate::lsp::query::Query;
 use crate::lsp::workspace::Subject;
-use crate::settings::Backend;
 use crate::vendor::ptxas::Assembly;
 use crate::vendor::{Tool, sass};
 

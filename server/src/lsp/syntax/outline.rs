@@ -64,10 +64,16 @@ pub fn document_symbols(query: &Query, subject: &Subject) -> Option<DocumentSymb
     let parents = nest(&mut symbols);
     let range =
         |bytes: &std::ops::Range<u32>| Range::new(query.position(path, bytes.start), query.position(path, bytes.end));
+    let kind =
+        |symbol: &Declared| query.state.client.symbol_kind("/textDocument/documentSymbol", symbol_kind(symbol.kind));
     if !query.state.client.has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") {
         let uri = query.state.uri_of(path)?;
         let flat = symbols.iter().zip(parents).map(|(symbol, parent)| {
-            information(symbol, Location::new(uri.clone(), range(&symbol.range)), parent.map(|parent| &symbols[parent]))
+            let location = Location::new(uri.clone(), range(&symbol.range));
+            SymbolInformation {
+                kind: kind(symbol),
+                ..information(symbol, location, parent.map(|parent| &symbols[parent]))
+            }
         });
         return Some(DocumentSymbolResponse::Flat(flat.collect()));
     }
@@ -77,7 +83,7 @@ pub fn document_symbols(query: &Query, subject: &Subject) -> Option<DocumentSymb
         let own: Vec<_> = children[index].drain(..).rev().collect();
         #[expect(deprecated, reason = "the field must be given")]
         let nested = DocumentSymbol {
-            kind: symbol_kind(symbol.kind),
+            kind: kind(&symbol),
             range: range(&symbol.range),
             selection_range: range(&symbol.name_range),
             name: symbol.name,

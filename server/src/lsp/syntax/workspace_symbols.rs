@@ -44,7 +44,12 @@ pub fn workspace_symbols(query: &Query, wanted: &str) -> Vec<SymbolInformation> 
     let candidates = all.iter().flat_map(|symbols| symbols.iter()).filter(is_inside);
     let mut found: Vec<_> = candidates.filter_map(|symbol| Some((rank(&symbol.name, &wanted)?, symbol))).collect();
     found.sort_by_key(|&(rank, symbol)| (rank, symbol.name.len()));
-    found.into_iter().take(MAX_RESULTS).map(|(_, symbol)| symbol.clone()).collect()
+    let kind = |symbol: &SymbolInformation| query.state.client.symbol_kind("/workspace/symbol", symbol.kind);
+    found
+        .into_iter()
+        .take(MAX_RESULTS)
+        .map(|(_, symbol)| SymbolInformation { kind: kind(symbol), ..symbol.clone() })
+        .collect()
 }
 
 fn symbols_of(query: &Query, path: &Path) -> Symbols {

@@ -10,12 +10,12 @@ use std::sync::{Arc, Mutex};
 
 use ptxlens_analysis::editor::{Compilation, Stamp};
 use ptxlens_analysis::normalise;
+use ptxlens_settings::{COMMANDS_FILE, PROJECT_FILE};
 use tower_lsp_server::ls_types::Uri;
 
-use super::convert;
 use crate::language::LANGUAGES;
 use crate::lock;
-use crate::settings::{COMMANDS_FILE, PROJECT_FILE};
+use crate::uris;
 
 pub(super) use subject::Subject;
 
@@ -45,8 +45,8 @@ pub(super) struct Workspace {
 
 impl Workspace {
     pub fn change_folders(&mut self, added: &[Uri], removed: &[Uri]) {
-        self.folders.retain(|folder| !removed.iter().any(|uri| convert::file_path(uri).as_ref() == Some(folder)));
-        for folder in added.iter().filter_map(convert::file_path) {
+        self.folders.retain(|folder| !removed.iter().any(|uri| uris::file_path(uri).as_ref() == Some(folder)));
+        for folder in added.iter().filter_map(uris::file_path) {
             self.folders.extend((!self.folders.contains(&folder)).then_some(folder));
         }
         self.forget_files();

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use ptxlens_analysis::editor::Compilation;
+use ptxlens_settings::{Backend, Source};
 use tower_lsp_server::ls_types::Uri;
 
 use super::files::nearness;
 use crate::language::{Joining, Language, is_ptx};
 use crate::lsp::query::Query;
-use crate::settings::{Backend, Source};
 use crate::{Failure, lock};
 
 /// Each costs a run of the preprocessor.

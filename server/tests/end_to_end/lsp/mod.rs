@@ -2,7 +2,7 @@
 
 mod basics;
 mod burst;
-mod editor;
+pub mod editor;
 mod fixes;
 mod insight;
 mod llvm;

@@ -40,6 +40,37 @@ fn a_client_that_pulls_gets_each_diagnostic_once_and_is_told_when_to_pull() {
 }
 
 #[test]
+fn a_client_gets_only_what_it_says_that_it_can_take() {
+    let files = [("k.cu", "// *a*\nstruct S {};\n__global__ void k(S s) {}")];
+    let kinds = json!({"valueSet": Vec::from_iter(1..=25)});
+    let old = json!({"hover": {"contentFormat": ["plaintext"]}});
+    let new = json!({"hover": {"contentFormat": ["markdown"]}, "rename": {"prepareSupport": true},
+        "documentSymbol": {"symbolKind": kinds}, "completion": {"completionItemKind": kinds}});
+    for (capabilities, rename, [symbol, item], comment) in
+        [(old, json!(true), [5, 7], "\n*a*\n"), (new, json!({"prepareProvider": true}), [23, 22], "\n\\*a\\*\n")]
+    {
+        let mut editor = with_capabilities(&files, json!({"textDocument": capabilities}));
+        editor.open_saved("k.cu");
+        assert_eq!(editor.capabilities["renameProvider"], rename);
+        assert_eq!(editor.ask("textDocument/documentSymbol", "k.cu", json!({})).unwrap()[0]["kind"], symbol);
+        let items = editor.ask("textDocument/completion", "k.cu", super::editor::at(2, 19)).unwrap();
+        assert_eq!(items.as_array().unwrap().iter().find(|item| item["label"] == "S").unwrap()["kind"], item);
+        let hover = editor.hover("k.cu", 1, 7).unwrap();
+        assert!(hover.contains(comment) && hover.contains("```") == (symbol == 23), "{hover}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn the_server_ends_with_its_editor_though_its_input_stays_open() {
+    let mut process = std::process::Command::new("sleep").arg("600").spawn().unwrap();
+    let mut editor = Editor::start_in(Project::new(&[]), json!({"processId": process.id()}));
+    let _input = editor.server.stdin.take();
+    process.kill().and_then(|()| process.wait()).unwrap();
+    assert_eq!(editor.server.wait().unwrap().code(), Some(1));
+}
+
+#[test]
 fn settings_change_without_a_restart() {
     let mut editor = with_capabilities(&[], json!({"experimental": {"ptxlens": true}}));
     editor.open("k.cu", "__global__ void k(int* p) { *p = N; }");

@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use ptxlens_analysis::editor::Stamp;
 use ptxlens_analysis::normalise;
 use serde::Deserialize;
 
-use super::command_line::{self, Flags};
-use super::{identity, read_text};
-use crate::{Failure, lock};
+use crate::command_line::{self, Flags};
+use crate::paths::{identity, joined, read_text, spelled_like};
+use crate::{Failure, Settings};
 
 pub const FILE_NAME: &str = "compile_commands.json";
 /// Where, under a folder above the source, build systems put it.
@@ -65,14 +65,14 @@ pub(super) fn flags_of(
 /// A file that is new since the build was configured may borrow the flags of one beside it.
 fn flags_in(path: &Path, source: &Path, may_borrow: bool) -> Result<Option<Flags>, Failure> {
     let database = load(path)?;
-    let source = identity(source);
+    let (spelled, source) = (source, identity(source));
     if database.contains_key(&source) || !may_borrow {
-        return flags_from(database.get(&source).map_or(&[], Vec::as_slice), path);
+        return flags_from(database.get(&source).map_or(&[], Vec::as_slice), path, spelled);
     }
     let is_sibling =
         |file: &&PathBuf| file.parent() == source.parent() && file.extension().is_some_and(|ending| ending == "cu");
     let Some(sibling) = database.keys().filter(is_sibling).min().filter(|_| source.is_file()) else { return Ok(None) };
-    let mut flags = flags_from(&database[sibling], path)?;
+    let mut flags = flags_from(&database[sibling], path, spelled)?;
     let [name, lender] = [&source, sibling].map(|file| file.file_name().unwrap_or_default().display());
     flags.iter_mut().for_each(|flags| {
         flags.warnings.push(format!("{FILE_NAME} does not list {name}, so it has the flags of {lender}"))
@@ -80,14 +80,20 @@ fn flags_in(path: &Path, source: &Path, may_borrow: bool) -> Result<Option<Flags
     Ok(flags)
 }
 
-fn flags_from(entries: &[Entry], path: &Path) -> Result<Option<Flags>, Failure> {
+fn flags_from(entries: &[Entry], path: &Path, source: &Path) -> Result<Option<Flags>, Failure> {
     for entry in entries {
         let flags = match (&entry.arguments, &entry.command) {
             (Some(arguments), _) => Ok(arguments.clone()),
             (None, command) => command_line::split(command.as_deref().unwrap_or_default()),
         };
         let flags = flags.and_then(|arguments| command_line::read(arguments, &entry.directory));
-        if let Some(flags) = flags.map_err(|error| format!("in {}: {error}", path.display()))? {
+        if let Some(mut flags) = flags.map_err(|error| format!("in {}: {error}", path.display()))? {
+            // The editor may have come through a link that the build did not, and knows the headers by those names.
+            if entry.file.parent() != source.parent() {
+                let Settings { include, pre_include, .. } = &mut flags.settings;
+                let paths = include.iter_mut().chain(pre_include).filter(|path| path.is_absolute());
+                paths.for_each(|path| *path = spelled_like(path, source));
+            }
             return Ok(Some(Flags { database: Some(path.into()), ..flags }));
         }
     }
@@ -95,18 +101,19 @@ fn flags_from(entries: &[Entry], path: &Path) -> Result<Option<Flags>, Failure> 
 }
 
 fn load(path: &Path) -> Result<Arc<Database>, Failure> {
-    let stamp = Stamp::of(path);
-    if let Some((_, database)) = lock(&DATABASES).get(path).filter(|known| Some(known.0) == stamp) {
+    let (stamp, databases) = (Stamp::of(path), || DATABASES.lock().unwrap_or_else(PoisonError::into_inner));
+    if let Some((_, database)) = databases().get(path).filter(|known| Some(known.0) == stamp) {
         return Ok(database.clone());
     }
     let entries: Vec<Entry> =
         serde_json::from_str(&read_text(path)?).map_err(|error| format!("in {}: {error}", path.display()))?;
     let mut database = Database::new();
     for mut entry in entries {
-        entry.directory = normalise(&path.with_file_name("").join(&entry.directory));
-        database.entry(identity(&entry.directory.join(&entry.file))).or_default().push(entry);
+        entry.directory = normalise(&joined(&path.with_file_name(""), &entry.directory));
+        entry.file = normalise(&joined(&entry.directory, &entry.file));
+        database.entry(identity(&entry.file)).or_default().push(entry);
     }
     let database = Arc::new(database);
-    lock(&DATABASES).extend(stamp.map(|stamp| (path.into(), (stamp, database.clone()))));
+    databases().extend(stamp.map(|stamp| (path.into(), (stamp, database.clone()))));
     Ok(database)
 }

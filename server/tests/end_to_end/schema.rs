@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use ptxlens_analysis::editor::targets;
 use ptxlens_analysis::{Code, Levels, Severity};
+use ptxlens_settings::Settings;
 use serde_json::{Value, json};
-
-use super::Settings;
 
 fn levels() -> Value {
     let choices = [
@@ -45,6 +44,7 @@ fn schema() -> Value {
             },
             "host-abi": {"description": "The host whose data model the kernels share.", "enum": ["linux", "windows"]},
             "include": list("Folders to search for included files, relative to this file."),
+            "pre-include": list("Headers to read ahead of each file, relative to this file or to an include folder."),
             "modules": {
                 "description": "The modules that Zig code imports by name, each with its first file, relative to this file.",
                 "type": "object",
@@ -54,6 +54,9 @@ fn schema() -> Value {
             "undefine": list("Macros to undefine."),
             "std": {"description": "The C++ standard.", "enum": ["c++11", "c++14", "c++17", "c++20"], "default": "c++17"},
             "fast-math": switch(false, "Approximate math functions and division, and flush float subnormals to zero."),
+            "ftz": {"description": "Flush float subnormals to zero. By default, only with fast-math.", "type": "boolean"},
+            "prec-div": {"description": "Round float division correctly. By default, unless with fast-math.", "type": "boolean"},
+            "prec-sqrt": {"description": "Round float square roots correctly. By default, unless with fast-math.", "type": "boolean"},
             "fmad": switch(true, "Fuse multiplications and additions."),
             "relaxed-constexpr": switch(false, "Let device code call constexpr host functions."),
             "rdc": switch(false, "Emit visible device functions, and allow undefined ones."),

@@ -5,8 +5,13 @@ use std::path::{Path, PathBuf};
 
 use ptxlens_analysis::{Arch, ArchVariant, MacroFlag, normalise, parse_arch};
 
-use super::{Settings, read_text};
-use crate::Failure;
+use crate::paths::{file_in, joined, read_text};
+use crate::{Failure, Settings};
+
+/// What nvcc defines for `-G`, `--extended-lambda` and `--default-stream per-thread`.
+pub const DEBUG_MACRO: &str = "__CUDACC_DEBUG__";
+pub const LAMBDA_MACRO: &str = "__CUDACC_EXTENDED_LAMBDA__";
+pub const PER_THREAD_MACRO: &str = "CUDA_API_PER_THREAD_DEFAULT_STREAM";
 
 /// A response file may name itself.
 const MAX_RESPONSE_FILES: usize = 64;
@@ -31,6 +36,12 @@ enum Meaning {
     Standard,
     Fmad,
     Contraction,
+    Flush,
+    Division,
+    SquareRoot,
+    Stream,
+    /// Flags for the host's compiler, which also preprocesses device code.
+    Host,
     Relocatable,
     ResponseFile,
     PreInclude,
@@ -51,13 +62,15 @@ const VALUED: &[(Meaning, &[&str])] = &[
     (Meaning::Standard, &["-std", "--std"]),
     (Meaning::Fmad, &["-fmad", "--fmad"]),
     (Meaning::Contraction, &["-ffp-contract"]),
+    (Meaning::Flush, &["-ftz", "--ftz"]),
+    (Meaning::Division, &["-prec-div", "--prec-div"]),
+    (Meaning::SquareRoot, &["-prec-sqrt", "--prec-sqrt"]),
+    (Meaning::Stream, &["-default-stream", "--default-stream"]),
+    (Meaning::Host, &["-Xcompiler", "--compiler-options"]),
     (Meaning::Relocatable, &["-rdc", "--relocatable-device-code"]),
     (Meaning::ResponseFile, &["-optf", "--options-file"]),
     (Meaning::PreInclude, &["-include", "--pre-include"]),
-    (
-        Meaning::Other,
-        &["-o", "-MF", "-MT", "-Xcompiler", "--compiler-options", "-Xptxas", "--ptxas-options", "-Xclang"],
-    ),
+    (Meaning::Other, &["-o", "-MF", "-MT", "-Xptxas", "--ptxas-options", "-Xclang"]),
     (
         Meaning::Other,
         &["-Xcudafe", "-Xcicc", "-Xfatbin", "-Xlinker", "-Xnvlink", "-Xcuda-ptxas", "-Xarch_host", "-mllvm"],
@@ -66,16 +79,35 @@ const VALUED: &[(Meaning, &[&str])] = &[
 /// Those whose value may also follow at once.
 const JOINED: [&str; 5] = ["-I", "-D", "-U", "-isystem", "-iquote"];
 
-pub(super) fn split(command: &str) -> Result<Vec<String>, Failure> {
+/// Splits a command into its arguments, as the system that it was written for does.
+pub fn split(command: &str) -> Result<Vec<String>, Failure> {
     // On Windows a backslash escapes only a quote.
-    let command = if cfg!(windows) { command.replace('\\', "\\\\").replace("\\\\\"", "\\\"") } else { command.into() };
+    let is_for_windows =
+        cfg!(windows) || command.to_ascii_lowercase().split([' ', '"']).any(|word| word.ends_with(".exe"));
+    let command = if is_for_windows { command.replace('\\', "\\\\").replace("\\\\\"", "\\\"") } else { command.into() };
     Ok(shlex::split(&command.replace('\r', " ")).ok_or("a command has a quote that is never closed")?)
+}
+
+/// The flags in a value of `-Xcompiler` that bear on preprocessing, each with its value joined on.
+pub fn host_flags(value: &str) -> Vec<String> {
+    let mut words = at_commas(value).into_iter().flat_map(|part| split(&part).unwrap_or_default());
+    let mut flags = Vec::new();
+    while let Some(word) = words.next() {
+        if let Some(rest) = word.strip_prefix(['-', '/']).filter(|rest| rest.starts_with(['D', 'U', 'I'])) {
+            flags.push(format!(
+                "-{rest}{}",
+                if rest.len() == 1 { words.next().unwrap_or_default() } else { String::new() }
+            ));
+        }
+    }
+    flags
 }
 
 /// `None` if it is not the command that the build gave.
 pub(super) fn read(mut pending: Vec<String>, directory: &Path) -> Result<Option<Flags>, Failure> {
     let programs = pending.iter().take_while(|word| !word.starts_with(['-', '@']));
-    let programs: Vec<&str> = programs.filter_map(|program| Path::new(program).file_stem()?.to_str()).collect();
+    let programs: Vec<&str> =
+        programs.filter_map(|program| Path::new(program.rsplit('\\').next()?).file_stem()?.to_str()).collect();
     let is_nvcc = programs.iter().any(|program| program.starts_with("nvcc"));
     let is_step = |word: &String| matches!(word.as_str(), "-cc1" | "-D__NVCC__");
     if programs.first().is_none_or(|first| INNER_PROGRAMS.contains(first)) || pending.iter().any(is_step) {
@@ -92,7 +124,7 @@ pub(super) fn read(mut pending: Vec<String>, directory: &Path) -> Result<Option<
             continue;
         };
         let values = if is_nvcc { at_commas(&value) } else { vec![value.clone()] }.into_iter();
-        let folders = values.clone().map(|folder| normalise(&directory.join(folder)));
+        let folders = values.clone().map(|folder| normalise(&joined(directory, folder.as_ref())));
         match meaning {
             Meaning::Include => settings.include.extend(folders),
             Meaning::SystemInclude => system.extend(folders.filter(|folder| !is_host_library(folder))),
@@ -102,6 +134,13 @@ pub(super) fn read(mut pending: Vec<String>, directory: &Path) -> Result<Option<
             Meaning::Standard => settings.std = standard(&value).or(settings.std),
             Meaning::Fmad => settings.fmad = Some(value == "true"),
             Meaning::Contraction => settings.fmad = Some(value != "off"),
+            Meaning::Flush => settings.ftz = Some(value == "true"),
+            Meaning::Division => settings.prec_div = Some(value == "true"),
+            Meaning::SquareRoot => settings.prec_sqrt = Some(value == "true"),
+            Meaning::Stream if value == "per-thread" => {
+                settings.macro_flags.push(MacroFlag::Define(PER_THREAD_MACRO.into()))
+            }
+            Meaning::Host => pending.extend(host_flags(&value).into_iter().rev()),
             Meaning::Relocatable => settings.rdc = Some(value == "true"),
             Meaning::ResponseFile => {
                 for file in folders.rev() {
@@ -115,10 +154,8 @@ pub(super) fn read(mut pending: Vec<String>, directory: &Path) -> Result<Option<
                     }
                 }
             }
-            Meaning::PreInclude => {
-                flags.warnings.push(format!("the build includes `{value}` ahead of this file, which ptxlens does not"))
-            }
-            Meaning::Other => {}
+            Meaning::PreInclude => settings.pre_include.extend(values.map(|name| file_in(directory, name.as_ref()))),
+            Meaning::Stream | Meaning::Other => {}
         }
     }
     flags.settings.include.extend(system);
@@ -144,7 +181,10 @@ fn switch(argument: &str, settings: &mut Settings) {
         "use_fast_math" | "use-fast-math" | "ffast-math" => settings.fast_math = Some(true),
         "expt-relaxed-constexpr" => settings.relaxed_constexpr = Some(true),
         "dc" | "device-c" | "fgpu-rdc" | "fcuda-rdc" => settings.rdc = Some(true),
+        "fgpu-flush-denormals-to-zero" | "fcuda-flush-denormals-to-zero" => settings.ftz = Some(true),
         "lineinfo" | "generate-line-info" => settings.lineinfo = Some(true),
+        "G" | "device-debug" => settings.macro_flags.push(MacroFlag::Define(DEBUG_MACRO.into())),
+        "extended-lambda" | "expt-extended-lambda" => settings.macro_flags.push(MacroFlag::Define(LAMBDA_MACRO.into())),
         _ => {}
     }
 }
@@ -205,10 +245,19 @@ mod tests {
                -rdc=true -x cu -c k.cu -o -Dnot"#,
         )
         .unwrap();
-        assert_eq!(defines(&found), ["A=1", "B=2", "S=\"x,y\"", "L=1,2"]);
+        assert_eq!(defines(&found), ["A=1", "B=2", "S=\"x,y\"", "L=1,2", "HOST"]);
         assert_eq!(found.include, [normalise("/inc".as_ref()), normalise("/sys".as_ref())]);
         assert_eq!((found.arch, found.std), (parse_arch("sm_75").ok(), Some(20)));
         assert_eq!((found.fast_math, found.rdc, found.relaxed_constexpr), (Some(true), Some(true), None));
+    }
+
+    #[test]
+    fn nvcc_on_windows() {
+        let found =
+            settings(r#""C:\Program Files\nvcc.exe" -I..\inc\sub -DA,B -Xcompiler="/EHsc /D HOST" -ftz=true -G k.cu"#)
+                .unwrap();
+        assert_eq!(defines(&found), ["A", "B", "HOST", DEBUG_MACRO]);
+        assert_eq!((&found.include[..], found.ftz), (&[normalise("/inc/sub".as_ref())][..], Some(true)));
     }
 
     #[test]
