@@ -45,7 +45,7 @@ pub(crate) fn findings_of(
 
 fn finding(db: &Database, unit: Unit, symbol: Symbol) -> Finding {
     bug_in(
-        &queries::display_name(db, unit, symbol),
+        format_args!("`{}`", queries::display_name(db, unit, symbol)),
         language::of(db, unit).site_of(db, unit, symbol).unwrap_or(Site::none()),
     )
 }
@@ -58,82 +58,51 @@ mod tests {
     use super::*;
     use crate::{Code, Compiler, Options};
 
-    fn source(number: u32) -> String {
-        let good = "extern \"C\" __global__ void good(int *p) { *p = 1; }";
-        format!("{good}\nextern \"C\" __global__ void bad(int *p) {{ p[{number}] = 2; }}")
-    }
-
-    /// Has each query that an edit from `before` to `after` runs panic in turn, and gives those that were not contained.
-    fn uncontained(path: &str, before: &str, after: &str) -> Vec<String> {
+    /// Edits `bad` while the query `stage` panics, for the key that it last had and for new ones. Gives whether that stopped
+    /// the module.
+    fn with_bug_in(path: &str, text: &str, stage: &str) -> bool {
         let (path, options) = (Path::new(path), Options::default());
-        let (ran, planted) = (Arc::new(Mutex::new(Vec::new())), Arc::new(Mutex::new(None)));
+        let (ran, planted) = (Arc::new(Mutex::new(Vec::new())), Arc::new(Mutex::new(None::<salsa::DatabaseKeyIndex>)));
         let (record, plant) = (ran.clone(), planted.clone());
         let mut compiler = Compiler {
             db: Database::observed(move |key| {
                 record.lock().unwrap().push(key);
-                let is_planted = *plant.lock().unwrap() == Some(key);
+                let is_like = |planted: salsa::DatabaseKeyIndex| {
+                    planted.ingredient_index() == key.ingredient_index() && planted.key_index() <= key.key_index()
+                };
+                let is_planted = plant.lock().unwrap().is_some_and(is_like);
                 assert!(!is_planted, "planted");
             }),
         };
-        let check = |compiler: &mut Compiler, text: &str| {
-            compiler.set_text(path, Some(text));
-            assert!(compiler.build_function(path, &options, "good").unwrap().ptx.is_some());
-            compiler.reports(path, &options).unwrap().into_iter().map(|report| report.code).collect::<Vec<_>>()
+        let mut after_edit = |number: &str| {
+            compiler.set_text(path, Some(&text.replace('1', number)));
+            let (reports, build) = (compiler.reports(path, &options).unwrap(), compiler.build(path, &options).unwrap());
+            assert!(compiler.build_function(path, &options, "good").unwrap().ptx.is_some(), "{stage}");
+            let is_meant = |key: &_| queries::describe(&compiler.db, *key) == stage;
+            let key = ran.lock().unwrap().drain(..).rfind(is_meant);
+            let found = reports.iter().chain(&build.reports).map(|each| (each.code, each.at.start as usize));
+            (Vec::from_iter(found), build.ptx.is_none(), key)
         };
-        check(&mut compiler, before);
-        ran.lock().unwrap().clear();
-        check(&mut compiler, after);
-        let keys = ran.lock().unwrap().clone();
-        let mut escaped = Vec::new();
-        for (key, name) in Vec::from_iter(keys.into_iter().map(|key| (key, queries::describe(&compiler.db, key)))) {
-            assert_eq!(check(&mut compiler, before), []);
-            *planted.lock().unwrap() = Some(key);
-            match catch_unwind(AssertUnwindSafe(|| check(&mut compiler, after))) {
-                Ok(codes) => assert!(codes.iter().all(|&code| code == Code::UnsupportedBug), "{name}: {codes:?}"),
-                Err(_) => escaped.push(name),
-            }
-            *planted.lock().unwrap() = None;
-        }
-        escaped
-    }
-
-    #[test]
-    fn so_does_one_in_zig_or_in_host_code() {
-        let zig =
-            "export fn good() callconv(.kernel) void {}\nexport fn bad(p: *u32) callconv(.kernel) void { p.* = 1; }";
-        let cuda = "extern \"C\" __global__ void good() {}\nvoid host() { good<<<1, 2>>>(); }";
-        for (path, text, reading) in [("planted.zig", zig, "function"), ("planted.cu", cuda, "examine")] {
-            let escaped = uncontained(path, text, &text.replace('1', "3"));
-            assert!(!escaped.is_empty() && !escaped.iter().any(|name| name == reading), "{escaped:?}");
-        }
+        let (_, _, key) = after_edit("2");
+        *planted.lock().unwrap() = key;
+        let (mut found, is_stopped, _) = after_edit("3");
+        found.dedup();
+        assert_eq!(found, [(Code::UnsupportedBug, text.find("c3").or(text.find("bad")).unwrap())], "{stage}");
+        *planted.lock().unwrap() = None;
+        assert!(matches!(after_edit("4"), (found, false, _) if found.is_empty()));
+        is_stopped
     }
 
     #[test]
     fn a_panic_in_any_stage_costs_only_its_function() {
-        let (path, options) = (Path::new("planted.cu"), Options::default());
-        let (ran, planted) = (Arc::new(Mutex::new(Vec::new())), Arc::new(Mutex::new(None)));
-        let (record, plant) = (ran.clone(), planted.clone());
-        let mut compiler = Compiler {
-            db: Database::observed(move |key| {
-                record.lock().unwrap().push(key);
-                let is_planted = *plant.lock().unwrap() == Some(key);
-                assert!(!is_planted, "planted");
-            }),
-        };
-        compiler.set_text(path, Some(&source(0)));
-        compiler.build(path, &options).unwrap();
-        for (number, stage) in (1..).zip(["lowered_summary", "simplified", "emitted_findings", "ptx"]) {
-            let is_meant = |key: &_| queries::describe(&compiler.db, *key) == format!("{stage}(bad)");
-            *planted.lock().unwrap() = ran.lock().unwrap().iter().copied().find(is_meant);
-            compiler.set_text(path, Some(&source(number)));
-            let build = compiler.build(path, &options).unwrap();
-            let found: Vec<_> = build.diagnostics.iter().map(|each| (each.code, each.at.start as usize)).collect();
-            assert_eq!(found, [(Code::UnsupportedBug, source(number).find("bad").unwrap())], "{stage}");
-            assert!(build.ptx.is_none());
-            assert!(compiler.reports(path, &options).is_ok());
-            assert!(compiler.build_function(path, &options, "good").unwrap().ptx.is_some());
-            *planted.lock().unwrap() = None;
-            assert!(compiler.build(path, &options).unwrap().ptx.is_some());
+        let cuda = r#"extern "C" { __global__ void good() {} __global__ void bad(int *p) { *p = 1; } }"#;
+        for stage in ["lowered_summary", "simplified", "emitted_findings", "ptx"] {
+            assert!(with_bug_in("planted.cu", cuda, &format!("{stage}(bad)")));
         }
+        let zig = "const c2 = 0; const c3 = 0; const c4 = 0; export fn good() callconv(.kernel) void {}
+            export fn bad(p: *u8) callconv(.kernel) void { p.* = c1; }";
+        assert!(with_bug_in("planted.zig", zig, "value"));
+        let host = "__global__ void good() {} void bad() { good<<<1, 8>>>(); }";
+        assert!(!with_bug_in("planted.cu", host, "examine"));
     }
 }

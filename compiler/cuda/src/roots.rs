@@ -73,7 +73,7 @@ pub fn roots(db: &dyn Db, unit: Unit) -> Arc<Roots> {
     let device_names: FxHashSet<_> = on_device.map(|decl| decl.id.name).collect();
     let declarations = concrete_declarations(cx);
     for &concrete in &declarations {
-        let outcome = cx.contained(concrete.decl, || match concrete.decl.kind {
+        let outcome = cx.contained_in(concrete.decl, || match concrete.decl.kind {
             DeclKind::Function if device_names.contains(&concrete.decl.id.name) => collector.function(concrete),
             DeclKind::Variable if device_names.contains(&concrete.decl.id.name) => collector.variable(concrete),
             DeclKind::Class if concrete.decl.is(Flags::INSTANTIATION) => collector.class_instance(concrete),
@@ -120,7 +120,7 @@ impl<'db> Collector<'db> {
         let decl = concrete.decl;
         let is_defaulted_outside =
             decl.is(Flags::DEFAULTED) && decl.is(Flags::QUALIFIED) && decl.id.name.starts_with('<');
-        if !decl.is(Flags::DEFINED | Flags::INSTANTIATION) && !(is_defaulted_outside && self.cx.options().relocatable) {
+        if !(decl.is(Flags::DEFINED | Flags::INSTANTIATION) || is_defaulted_outside && self.cx.options().relocatable) {
             return Ok(());
         }
         match concrete.item(self.cx) {

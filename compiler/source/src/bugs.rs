@@ -15,10 +15,10 @@ pub fn contained<T>(db: &dyn Db, work: impl FnOnce() -> T) -> Option<T> {
     outcome
 }
 
-/// Tells of a bug of ours in compiling `name`.
-pub fn bug_in(name: &str, at: Site) -> Finding {
+/// Tells of a bug of ours in compiling `subject`.
+pub fn bug_in(subject: impl std::fmt::Display, at: Site) -> Finding {
     let message = format!(
-        "ptxlens met a bug of its own in compiling `{name}`; `ptxlens explain unsupported-bug` says how to report it"
+        "ptxlens met a bug of its own in compiling {subject}; `ptxlens explain unsupported-bug` says how to report it"
     );
     Finding::new(Code::UnsupportedBug, at, message)
 }

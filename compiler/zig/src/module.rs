@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use ptxlens_ir::{Linkage, RelocationTarget, Roots, Symbol};
-use ptxlens_source::{Code, Db, Finding, Name, Site, Unit, contained};
+use ptxlens_source::{Code, Db, Finding, Name, Site, Unit};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{Convention, Decl, Instance, Type, TypeKind};
@@ -191,9 +191,7 @@ pub fn module(db: &dyn Db, unit: Unit) -> Module {
             discovery.report(Finding::new(Code::UnsupportedLimit, discovery.exports[0].at, message));
             break;
         }
-        // Whoever asks for that function meets the bug again, and reports it.
-        let used = contained(db, || uses(db, unit, symbol, &mut discovery)).unwrap_or_default();
-        reached.extend(used.into_iter().filter(|&symbol| seen.insert(symbol)));
+        reached.extend(uses(db, unit, symbol, &mut discovery).into_iter().filter(|&symbol| seen.insert(symbol)));
     }
     check_exports(db, unit, &mut discovery);
     let exports = |wanted: fn(&Export) -> bool| {

@@ -12,7 +12,7 @@ fn valid_file(target: Target) -> String {
         Target::Llvm => include_str!("valid/kernel.ll").into(),
         Target::Ptx => document(Target::Llvm, "").ptx(&valid_file(Target::Llvm)).unwrap(),
         Target::Asm => {
-            "{ .reg .pred %%p; setp.lt.s32 %%p, %5, 0x10;\n\n@%%p ld.shared.v2.f32 {%2, _}, [%8+%9]; } // é".into()
+            "{ .reg .pred %%p; setp.lt.s32 %%p, %5, 0x10;\n\n@%%p ld.shared.f32 %2, [%8+%9]; mov.b64 {%0, _}, %1; } // é".into()
         }
         _ => include_str!("valid/kernel.cu").into(),
     }

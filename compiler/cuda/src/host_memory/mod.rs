@@ -36,7 +36,7 @@ pub fn host_findings(cx: Sema<'_>) -> Vec<Finding> {
     let mut seen: FxHashSet<Item> = functions.iter().copied().collect();
     let (mut findings, most) = (Vec::new(), seen.len() + MOST_FUNCTIONS);
     while let Some(function) = functions.pop() {
-        match cx.contained(cx.decl(function.decl), || Ok(examine(cx.db, cx.unit, function))) {
+        match cx.contained_in(cx.decl(function.decl), || Ok(examine(cx.db, cx.unit, function))) {
             Ok((found, instances)) => {
                 findings.extend_from_slice(found);
                 functions.extend(instances.iter().filter(|&&instance| seen.len() < most && seen.insert(instance)));

@@ -43,7 +43,7 @@ pub fn launched_kernels<'db>(cx: Sema<'db>, declarations: &[Concrete<'db>]) -> (
     search.seen = instantiated_elsewhere(cx, declarations, &search.launchers);
     for &concrete in if search.launchers.is_empty() { &[] } else { declarations } {
         let cx = cx.at(concrete.decl.name_site());
-        if let Err(failure) = cx.contained(concrete.decl, || search.start_from(concrete)) {
+        if let Err(failure) = cx.contained_in(concrete.decl, || search.start_from(concrete)) {
             search.give_up(&failure, unfollowed(cx, concrete.decl.id.name));
         }
         while let Some(function) = search.pending.pop() {
@@ -53,7 +53,7 @@ pub fn launched_kernels<'db>(cx: Sema<'db>, declarations: &[Concrete<'db>]) -> (
             let outcome = if is_past_limit {
                 cx.unsupported("so many instances")
             } else {
-                cx.contained(decl, || search.read(function))
+                cx.contained_in(decl, || search.read(function))
             };
             if let Err(failure) = outcome {
                 search.give_up(&failure, unfollowed(cx, function.name()));

@@ -201,6 +201,10 @@ impl Skimmer<'_> {
 
     fn object(&mut self, place: Place, mut draft: Draft) {
         let flags = draft.attributes.flags;
+        if self.cursor.at("asm") && self.cursor.nth(1) == "(" {
+            self.cursor.bump();
+            self.cursor.skip();
+        }
         if self.cursor.eat(":") {
             self.skip_expression(&[",", "=", "{"]);
         }

@@ -16,7 +16,7 @@ macro_rules! query {
             #[salsa::tracked(cycle_result = cycle)]
             fn $name(db: &dyn Db, unit: Unit, $($arg: $ty),*) -> Res<$result> {
                 let $cx = Sema::new(db, unit);
-                $cx.nested(|| $body)
+                $cx.contained("what this needs", || $cx.nested(|| $body))
             }
 
             impl<'db> Sema<'db> {
@@ -182,10 +182,15 @@ impl<'db> Sema<'db> {
         Arc::new(moved)
     }
 
-    /// Turns a bug of ours in work on `decl` into a failure.
-    pub fn contained<T>(self, decl: &crate::outline::Decl, work: impl FnOnce() -> Res<T>) -> Res<T> {
+    /// Turns a bug of ours into a failure here. Each query does so itself, since salsa may run it again outside its callers.
+    pub fn contained<T>(self, subject: impl std::fmt::Display, work: impl FnOnce() -> Res<T>) -> Res<T> {
         ptxlens_source::contained(self.db, work)
-            .unwrap_or_else(|| Err(ptxlens_source::bug_in(&decl.id.name, decl.name_site()).into()))
+            .unwrap_or_else(|| Err(ptxlens_source::bug_in(subject, self.site).into()))
+    }
+
+    /// As [`Self::contained`], for work on all of `decl`.
+    pub fn contained_in<T>(self, decl: &crate::outline::Decl, work: impl FnOnce() -> Res<T>) -> Res<T> {
+        self.at(decl.name_site()).contained(format_args!("`{}`", decl.id.name), work)
     }
 
     /// Runs one level of a recursion whose depth the user's code decides.

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use ptxlens_ir::{Function, Global, Space};
-use ptxlens_source::{Code, Db, Finding, Unit};
+use ptxlens_source::{Code, Db, Finding, Unit, bug_in, contained};
 
 use super::symbol::SymbolKey;
 use super::{Effect, Outcome, Sema, Stop};
@@ -52,7 +52,9 @@ fn analyse<'db, T>(
         return stopped(decl, Code::UnsupportedLimit, &format!("declarations depend on one another {MAX_DEPTH} deep"));
     }
     let mut sema = Sema::new(db, unit, decl);
-    let outcome = crate::with_stack(|| step(&mut sema));
+    let bug =
+        || Err(Stop::Failed(Arc::new(bug_in(format_args!("`{}`", decl.item.name), decl.item.site(Run::default())))));
+    let outcome = contained(db, || crate::with_stack(|| step(&mut sema))).unwrap_or_else(bug);
     Analysed { outcome, effects: sema.effects }
 }
 

@@ -2,6 +2,7 @@
 
 mod behaviours;
 mod llvm;
+mod manual;
 mod optimiser;
 
 use std::process::ExitCode;
@@ -16,6 +17,7 @@ fn main() -> Result<ExitCode> {
     examples::add_cases(&mut suite, "examples", "", ptxlens);
     behaviours::add_cases(&mut suite);
     optimiser::add_cases(&mut suite);
+    manual::add_cases(&mut suite);
     for run in language::runs()? {
         suite.add(format!("language::{}", run.name), move || {
             let transcript = run.transcript(&ptxlens(&run.file, &run.options())?)?;
