@@ -91,13 +91,16 @@ pub fn split(command: &str) -> Result<Vec<String>, Failure> {
 /// The flags in a value of `-Xcompiler` that bear on preprocessing, each with its value joined on.
 pub fn host_flags(value: &str) -> Vec<String> {
     let mut words = at_commas(value).into_iter().flat_map(|part| split(&part).unwrap_or_default());
-    let mut flags = Vec::new();
+    // Only MSVC's flags start with a slash, and elsewhere that is a path.
+    let (mut flags, mark) = (Vec::new(), if value.starts_with('/') { '/' } else { '-' });
     while let Some(word) = words.next() {
-        if let Some(rest) = word.strip_prefix(['-', '/']).filter(|rest| rest.starts_with(['D', 'U', 'I'])) {
-            flags.push(format!(
-                "-{rest}{}",
-                if rest.len() == 1 { words.next().unwrap_or_default() } else { String::new() }
-            ));
+        let Some(rest) = word.strip_prefix(['-', mark]).filter(|rest| rest.starts_with(['D', 'U', 'I'])) else {
+            continue;
+        };
+        match rest.len() {
+            _ if word.starts_with('/') && rest.contains('/') => {}
+            1 => flags.extend(words.next().map(|value| format!("-{rest}{value}"))),
+            _ => flags.push(format!("-{rest}")),
         }
     }
     flags
@@ -159,6 +162,17 @@ pub(super) fn read(mut pending: Vec<String>, directory: &Path) -> Result<Option<
         }
     }
     flags.settings.include.extend(system);
+    // A bare name may be a built-in header's. A path that leads nowhere is one that the build has yet to write.
+    let (settings, warnings) = (&mut flags.settings, &mut flags.warnings);
+    let is_missing = |name: &mut PathBuf| {
+        name.iter().count() > 1
+            && !name.is_file()
+            && !settings.include.iter().any(|folder| folder.join(&name).is_file())
+    };
+    let missing = settings.pre_include.extract_if(.., is_missing);
+    warnings.extend(
+        missing.map(|name| format!("the build includes {}, which is missing, so it is left out", name.display())),
+    );
     // What the oldest target lacks fails the whole build.
     flags.settings.arch = targets.into_iter().min_by_key(|arch| (arch.number, arch.variant != ArchVariant::Portable));
     Ok(Some(flags))
@@ -258,6 +272,20 @@ mod tests {
                 .unwrap();
         assert_eq!(defines(&found), ["A", "B", "HOST", DEBUG_MACRO]);
         assert_eq!((&found.include[..], found.ftz), (&[normalise("/inc/sub".as_ref())][..], Some(true)));
+    }
+
+    #[test]
+    fn a_path_for_the_host_compiler_is_no_flag() {
+        for value in ["-Wl,-rpath,/Data", "/Users/a/b", "-I", "-fPIC"] {
+            assert_eq!(host_flags(value), [""; 0]);
+        }
+    }
+
+    #[test]
+    fn a_header_that_is_not_generated_yet_is_left_out() {
+        let flags =
+            read(split("nvcc -include cstdint -include out/pch.hxx k.cu").unwrap(), Path::new("/b")).unwrap().unwrap();
+        assert_eq!((&flags.settings.pre_include[..], flags.warnings.len()), (&["cstdint".into()][..], 1));
     }
 
     #[test]

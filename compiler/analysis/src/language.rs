@@ -16,7 +16,7 @@ struct Language {
 }
 
 static CUDA: Language =
-    Language { front_end: &ptxlens_cuda::Cuda, endings: &["cu", "cuh", "h", "hpp"], most_tokens: 2_500_000 };
+    Language { front_end: &ptxlens_cuda::Cuda, endings: &["cu", "cuh", "h", "hpp"], most_tokens: 3_000_000 };
 static LLVM: Language = Language { front_end: &ptxlens_llvm::Llvm, endings: &["ll"], most_tokens: 8_000_000 };
 static ZIG: Language = Language { front_end: &ptxlens_zig::Zig, endings: &["zig"], most_tokens: 5_000_000 };
 static PTX: Language = Language { front_end: &PtxText, endings: &["ptx"], most_tokens: 5_000_000 };
@@ -42,16 +42,24 @@ pub(crate) fn of_path(path: &Path) -> Option<&'static dyn FrontEnd> {
 /// Sets aside a text that is too long for its front end, by a count of words and marks that takes no memory.
 pub(crate) fn within_limit(path: &Path, contents: Contents) -> Contents {
     let limit = find(path).unwrap_or(&CUDA).most_tokens;
-    let is_in_word = |byte: u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || byte == b'_';
-    let starts_token = |pair: &&[u8]| !(pair[1].is_ascii_whitespace() || is_in_word(pair[1]) && is_in_word(pair[0]));
     match &contents {
-        Contents::Text(text)
-            if text.len() > limit && text.as_bytes().windows(2).filter(starts_token).count() > limit =>
-        {
-            Contents::TooLong(limit)
-        }
+        Contents::Text(text) if text.len() > limit && token_count(text) > limit => Contents::TooLong(limit),
         _ => contents,
     }
+}
+
+/// Words, numbers and single marks.
+fn token_count(text: &str) -> usize {
+    let is_in_word = |byte: u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || byte == b'_';
+    let (mut count, mut first, mut last) = (0, b' ', b' ');
+    for byte in text.bytes() {
+        let is_in_number = first.is_ascii_digit() && (byte == b'.' || b"+-".contains(&byte) && b"eE".contains(&last));
+        if !(is_in_word(first) && is_in_word(byte) || is_in_number) {
+            (count, first) = (count + usize::from(!byte.is_ascii_whitespace()), byte);
+        }
+        last = byte;
+    }
+    count
 }
 
 pub(crate) fn of(db: &dyn Db, unit: Unit) -> &'static dyn FrontEnd {
@@ -60,4 +68,12 @@ pub(crate) fn of(db: &dyn Db, unit: Unit) -> &'static dyn FrontEnd {
 
 pub(crate) fn is_cuda(db: &dyn Db, unit: Unit) -> bool {
     CUDA.has(unit.file(db).path(db))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_number_is_one_token() {
+        assert_eq!(super::token_count("{ -1.5e-3f, a.é_2 }"), 8);
+    }
 }

@@ -166,7 +166,7 @@ impl Compiler {
 
     /// A module of just the functions called `name`, in PTX or in the source, and what they need.
     pub fn build_function(&mut self, path: &Path, options: &Options, name: &str) -> Result<Build, Error> {
-        self.db.request(language::compilable(path)?, options, |db, unit| requests::build_function(db, unit, name))?
+        self.db.build_function(path, options, name)
     }
 
     /// At most `limit` of the functions whose name is at byte `offset` of the file.

@@ -17,6 +17,11 @@ impl Database {
         refusal.unwrap_or_else(|| self.request(path, options, requests::build))
     }
 
+    pub fn build_function(&self, path: &Path, options: &Options, name: &str) -> Result<Build, Error> {
+        let refusal = self.too_long(language::compilable(path)?).map(|note| Ok(Build::new(None, note)));
+        refusal.unwrap_or_else(|| self.request(path, options, |db, unit| requests::build_function(db, unit, name))?)
+    }
+
     pub fn inputs(&self, path: &Path, options: &Options) -> Result<Vec<PathBuf>, Error> {
         let alone = self.too_long(path).map(|_| Ok(vec![normalise(path)]));
         alone.unwrap_or_else(|| self.request(path, options, |db, unit| language::of(db, unit).files(db, unit)))
@@ -44,6 +49,7 @@ impl Database {
         }
         language::of_path(path).ok_or_else(|| Error::UnknownLanguage(path.into()))?;
         options.include_dirs.iter_mut().chain(options.modules.values_mut()).for_each(|path| *path = normalise(path));
+        options.pre_includes.retain(|header| header != file.path(self));
         let unit = self.unit(file, options);
         Ok(self.run(|db| answer(db, unit)))
     }

@@ -118,7 +118,7 @@ template <class _Tp, class _Up, class _Vp>
 __PL_ANY __ptxlens::for_numbers<double, _Tp, _Up, _Vp> fma(_Tp x, _Up y, _Vp z) {
   return __builtin_ptx_fma(double(x), double(y), double(z));
 }
-__PL_ANY float fdividef(float x, float y) { return __PL_FAST(__fdividef(x, y), x / y); }
+__PL_ANY float fdividef(float x, float y) { return x / y; }
 __PL_ANY float nanf(const char *) { return __builtin_nanf(""); }
 __PL_ANY double nan(const char *) { return __builtin_nan(""); }
 

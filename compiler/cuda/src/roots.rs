@@ -155,12 +155,15 @@ impl<'db> Collector<'db> {
 
     /// Other modules may rely on an explicit instantiation for its members.
     fn class_instance(&mut self, concrete: Concrete<'db>) -> Res<()> {
-        if self.cx.options().relocatable
-            && !concrete.decl.is(Flags::EXTERN)
-            && let Ok(class) = concrete.item(self.cx)
-        {
-            for function in self.cx.instantiated_members(class)? {
-                self.add_function(function).map(|()| self.export(function))?;
+        let is_its_own =
+            |decl: &Decl| matches!(decl.id.parent, Parent::Member(class) if class.name == concrete.decl.id.name);
+        let mut all = outline::outline(self.cx.db, self.cx.unit).entries.iter().map(|entry| &entry.decl);
+        let is_wanted = self.cx.options().relocatable && !concrete.decl.is(Flags::EXTERN);
+        if is_wanted && all.any(|decl| is_its_own(decl) && decl.is(Flags::DEVICE)) {
+            for function in self.cx.instantiated_members(concrete.item(self.cx)?)? {
+                if self.cx.has(function, Flags::DEVICE) {
+                    self.add_function(function).map(|()| self.export(function))?;
+                }
             }
         }
         Ok(())

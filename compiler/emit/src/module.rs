@@ -140,13 +140,23 @@ pub fn emit_module(
     // `.alias` would need PTX 6.3, and does not take weak functions.
     for function in &module.functions {
         text.extend(
-            function.second_name.map(|name| format!("\n{}", function.text.replace(&*function.symbol.name, &name))),
+            function.second_name.map(|name| format!("\n{}", renamed(&function.text, &function.symbol.name, &name))),
         );
     }
     for (number, path) in (1..).zip(&files) {
         _ = writeln!(text, "{}.file {number} \"{}\"", if number == 1 { "\n" } else { "" }, quoted(path));
     }
     ModuleText { text, sites, inlined }
+}
+
+/// A function's text under another name, which its parameters have too. A longer name is another function's.
+fn renamed(text: &str, old: &str, new: &str) -> String {
+    let mut pieces = text.split(old);
+    let first = pieces.next().unwrap_or_default();
+    let is_own = |rest: &str| {
+        rest.starts_with("_param_") || !rest.starts_with(|c: char| c.is_ascii_alphanumeric() || "_$".contains(c))
+    };
+    [first].into_iter().chain(pieces.flat_map(|rest| [if is_own(rest) { new } else { old }, rest])).collect()
 }
 
 /// A path as the inside of a PTX string, which is ASCII and cannot hold a quote.

@@ -28,6 +28,7 @@ fn tail_padding_is_reused_only_after_a_base_that_c_could_not_have() {
         ("__device__ B &operator=(B &&);", [8, 8]),
         ("B() = default; B(const B &) = delete;", [12, 8]),
         ("explicit B() = default;", [8, 8]),
+        ("B() = default; B(const std::string &) = delete; B &operator=(const std::string &);", [12, 8]),
         ("B(const B &) = default;", [8, 8]),
     ];
     for (index, standard) in ["--std c++17", "--std c++20"].into_iter().enumerate() {
@@ -35,7 +36,8 @@ fn tail_padding_is_reused_only_after_a_base_that_c_could_not_have() {
             let classes = format!("struct B {{ int a; char b; {members} }}; struct D : B {{ char c; }};");
             format!("namespace n{number} {{ {classes} static_assert(sizeof(D) == {}); }}\n", sizes[index])
         };
-        let source: String = bases.iter().enumerate().map(case).collect();
+        let source: String =
+            ["#include <string>\n".into()].into_iter().chain(bases.iter().enumerate().map(case)).collect();
         assert!(Project::new(&[("k.cu", &source)]).findings(&format!("k.cu {standard}"), &["line"]).is_empty());
     }
 }
@@ -84,6 +86,9 @@ fn what_several_modules_may_define_is_weak() {
         ".visible .global … _Z1vIfE",
     ];
     assert_has(source, "-rdc=true", &wanted);
+    let unread =
+        "#include <string>\ntemplate <class T> struct H { __device__ void m() {} }; template struct H<std::string>;";
+    assert_eq!(Project::new(&[("k.cu", unread)]).findings("k.cu -rdc=true", &["code"]), ["unsupported-library"]);
 }
 
 #[test]
@@ -91,6 +96,9 @@ fn constructors_and_destructors_also_have_their_names_for_a_base() {
     let source = "struct B { __device__ B(int); __device__ ~B(); int x; }; __device__ B::B(int y) : x(y) {} __device__ B::~B() = default;";
     let names = ["C1Ei", "C2Ei", "D1Ev", "D2Ev"].map(|name| format!(".visible .func _ZN1B{name}("));
     assert_has(source, "-rdc=true", &names.each_ref().map(String::as_str));
+    let delegating = "struct S { __device__ S(int); __device__ S(int, int); }; __device__ S::S(int x) : S(x, x) {}";
+    let module = Project::new(&[("k.cu", delegating)]).run("build k.cu -o - -rdc=true").expect(0);
+    assert!(module.contains("_ZN1SC2Ei_param_1") && !module.contains("_ZN1SC2Eii"), "{module}");
 }
 
 #[test]

@@ -49,6 +49,8 @@ fn macros_and_headers_come_in_many_ways() {
                  -include first.h -G -extended-lambda -default-stream per-thread -forward-unknown-to-host-compiler -m 64 \
                  -t 2 -Werror all-warnings -diag-suppress 177 -maxrregcount=32 -Xptxas -v --x cu";
     assert!(module(&project, flags).contains(".entry _Z1kv"));
+    project.write("plain.cuh", "#pragma once\n__device__ void f() {}");
+    project.run("check plain.cuh -include plain.cuh").expect(0);
     project.run("build k.cu -include gone.h").expect_message(1, "cannot find `gone.h`");
     project.write("more.rsp", "-optf more.rsp");
     project.run("build k.cu -optf more.rsp").expect_message(2, "names itself");

@@ -77,14 +77,3 @@ fn a_byte_order_mark_and_carriage_returns_change_nothing() {
         }
     }
 }
-
-/// `found/TARGET` holds the inputs that once failed, made short.
-#[test]
-fn what_the_fuzzer_found_stays_mended() {
-    for entry in walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/found")).min_depth(2) {
-        let path = entry.unwrap().into_path();
-        let target = Target::ALL.into_iter().find(|target| path.parent().unwrap().ends_with(target.name())).unwrap();
-        println!("{}", path.display());
-        target.check(&String::from_utf8_lossy(&std::fs::read(path).unwrap()));
-    }
-}

@@ -14,10 +14,20 @@ impl Suite {
         self.0.push(Trial::test(name, || case().map_err(|error| format!("{error:#}").into())));
     }
 
+    /// Those that `is_slow` picks by name run only with a filter or `--include-ignored`, and are otherwise listed as ignored.
+    pub fn with_slow(self, is_slow: impl Fn(&str) -> bool) -> Self {
+        let mark = |case: Trial| {
+            let is_slow = is_slow(case.name());
+            case.with_ignored_flag(is_slow)
+        };
+        Self(self.0.into_iter().map(mark).collect())
+    }
+
     /// Runs the cases whose names contain the command line's filter, or else `PTXLENS_CASES`.
     pub fn run(self) -> ExitCode {
         let mut arguments = Arguments::from_args();
         arguments.filter = arguments.filter.or_else(|| std::env::var("PTXLENS_CASES").ok());
+        arguments.include_ignored |= arguments.filter.is_some();
         libtest_mimic::run(&arguments, self.0).exit_code()
     }
 }

@@ -32,6 +32,8 @@ struct Mangler<'db> {
     in_parameters: bool,
     /// The next constructor or destructor is named as that of a base.
     is_base_variant: bool,
+    has_function_type: bool,
+    has_abi_tag: bool,
 }
 
 pub fn function(cx: Sema<'_>, function: Item) -> Res<Name> {
@@ -41,7 +43,8 @@ pub fn function(cx: Sema<'_>, function: Item) -> Res<Name> {
     }
     let mut mangler = Mangler::new(cx, "_Z");
     mangler.encoding(function)?;
-    if !mangler.exact && flags.contains(Flags::GLOBAL) {
+    let is_in_doubt = || mangler.has_abi_tag || mangler.has_function_type && has_noexcept_pointers(cx.db, cx.unit);
+    if flags.contains(Flags::GLOBAL) && (!mangler.exact || is_in_doubt()) {
         return cx
             .at(cx.decl(function.decl).name_site())
             .unsupported(format_args!("naming the kernel `{function}` as nvcc does"));
@@ -82,19 +85,15 @@ pub fn static_local(cx: Sema<'_>, function: Item, name: Name, earlier: usize) ->
     Ok(mangler.finish(function))
 }
 
-/// Function types are kept without their `noexcept`, which is part of a name. A function's own is in no parameter that is
-/// written out, but can be in a template's argument.
+/// Whether the user writes a type such as `void (*)() noexcept`. Types are kept without that word, which is part of a name.
 #[salsa::tracked(returns(copy))]
-fn may_have_noexcept_types(db: &dyn Db, unit: Unit, in_parameters: bool) -> bool {
-    let entries = &crate::outline::outline(db, unit).entries;
-    entries.iter().map(|entry| &entry.decl).filter(|decl| !decl.builtin && decl.kind != DeclKind::Class).any(|decl| {
-        let is_own = decl.kind == DeclKind::Function && decl.is(Flags::NOEXCEPT | Flags::CONDITIONALLY_NOEXCEPT);
-        let is_method = matches!(decl.id.parent, Parent::Member(_)) && !decl.is(Flags::STATIC);
-        let written = decl
-            .head
-            .windows(2)
-            .filter(|pair| pair[0].text == ")" && matches!(pair[1].text.as_str(), "noexcept" | "throw"));
-        written.count() > usize::from(is_own && (in_parameters || is_method))
+fn has_noexcept_pointers(db: &dyn Db, unit: Unit) -> bool {
+    let (tokens, mut open) = (&crate::preprocess::preprocessed(db, unit).tokens, Vec::new());
+    tokens.windows(2).enumerate().any(|(index, pair)| {
+        open.extend((pair[0].text == "(").then_some(index));
+        let Some(start) = open.pop_if(|_| pair[0].text == ")") else { return false };
+        let mut declarator = tokens[..start].iter().rev().map(|token| token.text.as_str());
+        pair[1].text == "noexcept" && declarator.next() == Some(")") && declarator.take(2).any(|text| text == "*")
     })
 }
 
@@ -146,7 +145,16 @@ fn enclosing_function(scope: Scope) -> Option<Item> {
 
 impl<'db> Mangler<'db> {
     fn new(cx: Sema<'db>, start: &str) -> Self {
-        Self { cx, text: start.to_owned(), seen: Vec::new(), exact: true, in_parameters: false, is_base_variant: false }
+        Self {
+            cx,
+            text: start.to_owned(),
+            seen: Vec::new(),
+            exact: true,
+            in_parameters: false,
+            is_base_variant: false,
+            has_function_type: false,
+            has_abi_tag: false,
+        }
     }
 
     /// The name of `function`, or of something inside it.
@@ -367,7 +375,7 @@ impl<'db> Mangler<'db> {
         let operator = name.strip_prefix("operator").filter(|_| {
             decl.kind == DeclKind::Function && decl.head.get(decl.name_at).is_none_or(|token| token.text != name)
         });
-        self.exact &= !decl.is(Flags::ABI_TAG);
+        self.has_abi_tag |= decl.is(Flags::ABI_TAG);
         if name == names::constructor() || name == names::destructor() {
             let variant = if std::mem::take(&mut self.is_base_variant) { "2" } else { "1" };
             self.text.extend([if name == names::constructor() { "C" } else { "D" }, variant]);
@@ -473,7 +481,7 @@ impl<'db> Mangler<'db> {
                 ("_", array.element)
             }
             Kind::Function(function) => {
-                self.exact &= !may_have_noexcept_types(self.cx.db, self.cx.unit, self.in_parameters);
+                self.has_function_type = true;
                 return self
                     .enclosed("F", |mangler| mangler.ty(function.result).and_then(|()| mangler.parameters(&function)));
             }

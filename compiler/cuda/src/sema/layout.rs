@@ -246,12 +246,14 @@ impl Sema<'_> {
                 DeclKind::Function if member.id.name == names::constructor() => {
                     has_constructor = true;
                     let is_trivial = member.is(Flags::DEFAULTED | Flags::DELETED) && !member.is(Flags::EXPLICIT);
-                    has_default |= is_trivial && self.signature(item)?.ty.params.is_empty();
+                    has_default |=
+                        is_trivial && self.signature(item).is_ok_and(|signature| signature.ty.params.is_empty());
                     is_trivial && self.options().cpp_standard < 20
                 }
                 DeclKind::Function if member.is(Flags::DEFAULTED | Flags::DELETED) => true,
                 DeclKind::Function if member.id.name == names::operator("=") => {
-                    self.copying_members(class, &[item])?.is_empty()
+                    // One that takes a type of an unread library is no copy.
+                    !self.copying_members(class, &[item]).is_ok_and(|copying| !copying.is_empty())
                 }
                 DeclKind::Function => member.id.name != names::destructor(),
                 _ => true,

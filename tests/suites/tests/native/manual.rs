@@ -57,9 +57,7 @@ fn links() -> Result<()> {
             broken.extend((!is_there).then(|| format!("{}: {whole}", page.display())));
         }
         let named = path.captures_iter(&prose).map(|found| found.extract::<1>().1[0]);
-        broken.extend(
-            named.filter(|named| !named.ends_with("TARGET") && !repository().join(named).exists()).map(String::from),
-        );
+        broken.extend(named.filter(|named| !repository().join(named).exists()).map(String::from));
     }
     ensure!(broken.is_empty(), "{broken:#?}");
     Ok(())
