@@ -143,4 +143,7 @@ fn spellings_of_asm_that_nvcc_takes() {
         __global__ void k(N n) { asm const("mov.u32 %0, %1; // é" : [out] "=r"((int)total) : [in] "r"(n)); }"#;
     let module = Project::new(&[("k.cu", source)]).run("build k.cu -o -").expect(0);
     assert!(module.is_ascii() && module.contains("mov.u32") && module.contains("st.global.u32 [total]"), "{module}");
+    let ended =
+        Project::new(&[("k.cu", r#"__global__ void k() { asm("membar.gl;\0"); }"#)]).run("build k.cu -o -").expect(0);
+    assert!(ended.contains("membar.gl;\n"), "{ended}");
 }

@@ -60,10 +60,12 @@ impl Target {
         if self == Self::Asm { in_asm_statements(input) } else { input.into() }
     }
 
-    /// Panics if a property does not hold for `input`.
-    pub fn check(self, input: &str) {
+    /// Panics if a property does not hold for `input`. Gives whether it is worth changing further: most faulty inputs are
+    /// not, or they would crowd out those that reach the optimiser.
+    pub fn check(self, input: &str) -> bool {
         if self == Self::Settings {
-            return settings::check(input);
+            settings::check(input);
+            return true;
         }
         let (source, mut random) = (self.source(input), random_for(input));
         let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
@@ -73,11 +75,12 @@ impl Target {
         open.uses += 1;
         let new = |(target, options): &(Self, Options)| Document::new(target.path(), options.clone());
         let document = open.documents.entry((self, options_named_in(input))).or_insert_with_key(new);
-        document.examine(&source, random.usize(..=source.len()));
+        let is_sound = document.examine(&source, random.usize(..=source.len()));
         // It takes two more compilations, and the inputs that the fuzzer tries are much alike.
         if random.u8(..12) == 0 {
             document.assert_as_if_fresh(&self.source(&mutate(input, input, &mut random)));
         }
+        is_sound || random.u8(..8) == 0
     }
 }
 

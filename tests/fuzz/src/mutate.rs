@@ -20,7 +20,7 @@ pub fn mutate(text: &str, donor: &str, random: &mut Rng) -> String {
         pool = lent;
     }
     let (alike, anywhere) = (alike_token(own[at], &pool, random), solid_token(&pool, random));
-    let (removed, added) = match random.u8(..16) {
+    let (removed, added) = match random.u8(..28) {
         0 => (at..at + 1, Vec::new()),
         1 => (phrase(&own, at), Vec::new()),
         2 => (line(&own, at), Vec::new()),
@@ -28,11 +28,15 @@ pub fn mutate(text: &str, donor: &str, random: &mut Rng) -> String {
         4 => (at..at, vec![ODDITIES[random.usize(..ODDITIES.len())]]),
         5 | 6 => (line(&own, at).start..line(&own, at).start, pool[line(&pool, anywhere)].to_vec()),
         7..=9 => (phrase(&own, at), pool[phrase(&pool, alike)].to_vec()),
-        10 | 11 => {
+        10..=13 => {
             let (number, numbers) = (alike_token("0", &own, random), Vec::from_iter(NUMBERS.split_whitespace()));
             (number..number + 1, Vec::from_iter(random.choice(numbers)))
         }
-        _ => (at..at + 1, vec![pool[alike]]),
+        14 | 15 => (at..at + 1, vec![pool[alike]]),
+        _ => {
+            let (at, other) = interchangeable(&own, &pool, random).unwrap_or((at, alike));
+            (at..at + 1, vec![pool[other]])
+        }
     };
     own.splice(removed, added);
     own.concat()
@@ -60,14 +64,33 @@ fn solid_token(tokens: &[&str], random: &mut Rng) -> usize {
     search(tokens, random, |token| token != " ")
 }
 
-fn alike_token(model: &str, tokens: &[&str], random: &mut Rng) -> usize {
-    let kind = |token: &str| match token.chars().next() {
+fn kind(token: &str) -> Option<char> {
+    match token.chars().next() {
         Some('0'..='9') => Some('0'),
         Some('+' | '-' | '*' | '/' | '%' | '&' | '|' | '^' | '<' | '>') => Some('+'),
         Some(first) if first.is_alphabetic() || first == '_' => Some('a'),
         other => other,
-    };
+    }
+}
+
+fn alike_token(model: &str, tokens: &[&str], random: &mut Rng) -> usize {
     search(tokens, random, |token| kind(token) == kind(model))
+}
+
+/// Two different tokens of one kind that stand between the same neighbours. Such a change often still compiles.
+fn interchangeable(own: &[&str], pool: &[&str], random: &mut Rng) -> Option<(usize, usize)> {
+    let fit = |at: usize, other: usize| {
+        let agree = |offset: isize| {
+            let [mine, theirs] =
+                [(own, at), (pool, other)].map(|(all, index)| all.get(index.wrapping_add_signed(offset)).copied());
+            if offset.abs() == 1 { mine == theirs } else { mine.map(kind) == theirs.map(kind) }
+        };
+        own[at] != pool[other] && [-2, -1, 0, 1, 2].into_iter().all(agree)
+    };
+    (0..16).find_map(|_| {
+        let (at, start) = (solid_token(own, random), random.usize(..pool.len()));
+        (start..pool.len()).chain(0..start).find(|&other| fit(at, other)).map(|other| (at, other))
+    })
 }
 
 /// From `start` to the end of the argument or statement.

@@ -32,8 +32,9 @@ impl Document {
         Some(self.answers(text).1?.ptx?.text)
     }
 
-    /// Asks all that an editor can, with the cursor at `offset`, and requires sound answers.
-    pub fn examine(&mut self, text: &str, offset: usize) {
+    /// Asks all that an editor can, with the cursor at `offset`, and requires sound answers. Gives whether nothing stops
+    /// the text from compiling.
+    pub fn examine(&mut self, text: &str, offset: usize) -> bool {
         let (reports, build) = self.answers(text);
         reports.iter().for_each(|report| self.assert_sound(report));
         if let Some(build) = build {
@@ -49,6 +50,7 @@ impl Document {
             }
         }
         self.navigate(text.floor_char_boundary(offset) as u32, text.len() as u32);
+        !reports.iter().any(Report::blocks_output)
     }
 
     pub fn assert_as_if_fresh(&mut self, text: &str) {

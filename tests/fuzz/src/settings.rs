@@ -18,7 +18,7 @@ pub fn check(text: &str) {
         std::fs::write(&path, contents).expect("the file can be written");
         match Settings::configure(&source, true, &[]) {
             Ok(configured) if configured.origins.is_empty() => {}
-            Ok(configured) => Document::new(source.clone(), configured.options).examine(KERNEL, 0),
+            Ok(configured) => _ = Document::new(source.clone(), configured.options).examine(KERNEL, 0),
             Err(failure) => {
                 assert!(failure.to_string().contains("in ") || failure.to_string().contains("cannot read"), "{failure}")
             }

@@ -26,7 +26,7 @@ fn document(target: Target, text: &str) -> Document {
 fn every_prefix_of_a_valid_file_is_answered() {
     for target in LANGUAGES {
         let (text, mut document) = (valid_file(target), document(target, ""));
-        text.char_indices().for_each(|(end, _)| document.examine(&target.source(&text[..end]), end));
+        text.char_indices().for_each(|(end, _)| _ = document.examine(&target.source(&text[..end]), end));
         document.assert_as_if_fresh(&target.source(&text));
         assert_eq!(document.answers(&target.source(&text)).0, [], "{target:?}");
     }

@@ -12,6 +12,8 @@ fn is_discard(expr: &Expr) -> bool {
     matches!(*expr.kind, ExprKind::Primitive(word) if word == "_")
 }
 
+const STEPS_PER_FAULT: u32 = 2000;
+
 impl<'db> Sema<'db> {
     pub(super) fn block(&mut self, label: Option<Ident>, statements: &'db [Expr], want: Option<Type>) -> Outcome<Val> {
         let body = |sema: &mut Self| {
@@ -33,6 +35,8 @@ impl<'db> Sema<'db> {
                 if let ExprKind::Declare(variable, _) = &*statement.kind {
                     self.bind_failed(variable);
                 }
+                // A compiler stops at the first fault, so a loop that has one may well never end.
+                self.steps = self.steps.saturating_add(STEPS_PER_FAULT);
                 Ok(())
             }
             outcome => outcome,

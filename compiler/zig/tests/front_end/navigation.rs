@@ -154,3 +154,11 @@ fn classes() {
     let shown = in_shared.map(|name| (&text[name.range.start as usize..name.range.end as usize], name.is_declaration));
     assert_eq!(Vec::from_iter(shown), [("s", true), ("s", false)]);
 }
+
+#[test]
+fn a_faulty_loop_that_never_ends_is_still_read() {
+    let text = "const »n = @workItemId(0); comptime var step = -1; inline while (step < 64) : (step *= 2) { out[‸n - step] = 0; } }";
+    let fixture = in_kernel(text);
+    assert!(!fixture.snapshot.classified_names(&fixture.unit, &fixture.unit.path).is_empty());
+    assert_eq!(starts(fixture.search().definitions()), fixture.marked);
+}

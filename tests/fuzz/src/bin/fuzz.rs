@@ -13,18 +13,18 @@ static TARGET: LazyLock<Target> = LazyLock::new(|| {
     found.unwrap_or_else(|| panic!("set PTXLENS_FUZZ to one of {names:?}"))
 });
 
-fn check(bytes: &[u8]) {
-    TARGET.check(&String::from_utf8_lossy(bytes));
+fn check(bytes: &[u8]) -> bool {
+    TARGET.check(&String::from_utf8_lossy(bytes))
 }
 
 #[cfg(not(fuzzing))]
 fn main() -> std::io::Result<()> {
-    std::env::args_os().skip(1).try_for_each(|path| std::fs::read(path).map(|bytes| check(&bytes)))
+    std::env::args_os().skip(1).try_for_each(|path| std::fs::read(path).map(|bytes| _ = check(&bytes)))
 }
 
 #[cfg(fuzzing)]
 mod engine {
-    use libfuzzer_sys::{fuzz_crossover, fuzz_mutator, fuzz_target, fuzzer_mutate};
+    use libfuzzer_sys::{Corpus, fuzz_crossover, fuzz_mutator, fuzz_target, fuzzer_mutate};
 
     /// With `PTXLENS_FUZZ_SEEDS`, it only fills that folder.
     fn write_seeds() {
@@ -42,7 +42,7 @@ mod engine {
         length
     }
 
-    fuzz_target!(init: write_seeds(), |bytes: &[u8]| super::check(bytes));
+    fuzz_target!(init: write_seeds(), |bytes: &[u8]| -> Corpus { if super::check(bytes) { Corpus::Keep } else { Corpus::Reject } });
 
     fuzz_mutator!(|bytes: &mut [u8], size: usize, limit: usize, seed: u32| {
         let text = String::from_utf8_lossy(&bytes[..size]).into_owned();
