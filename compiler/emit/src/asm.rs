@@ -50,8 +50,10 @@ impl Writer<'_> {
         let has_immediates = asm.inputs.contains(&AsmInput::Operand(Constraint::Immediate));
         self.require_at(&if has_immediates { text.clone() } else { asm.plain_text() }, None);
         // ptxas refuses other characters, even in a comment.
-        let text =
-            text.trim_end_matches('\0').replace(|character: char| !character.is_ascii() || character == '\0', "?");
+        let text = text
+            .trim_start_matches('\u{feff}')
+            .trim_end_matches('\0')
+            .replace(|character: char| !character.is_ascii() || character == '\0', "?");
         text.lines().map(str::trim).filter(|line| !line.is_empty()).for_each(|line| self.verbatim(line));
     }
 

@@ -102,6 +102,10 @@ impl<'a> Reader<'a, '_> {
             return false;
         }
         let at = cover(tokens);
+        // The parser would pass over a byte order mark at the start of any piece.
+        if self.text[at].starts_with('\u{feff}') {
+            return false;
+        }
         parse(&self.text[at]).map(|tree| self.convert(&tree, at.start())).is_some()
     }
 

@@ -106,6 +106,12 @@ fn an_unclosed_comment_or_string_is_one_fault() {
 }
 
 #[test]
+fn a_byte_order_mark_is_a_fault_except_at_the_start() {
+    assert_eq!(parse_fragment("\u{feff}ret;").faults, []);
+    assert_eq!(parse_fragment("ret; \u{feff}ret;").faults.len(), 1);
+}
+
+#[test]
 fn depth_and_length_do_not_overflow_the_stack() {
     let count = 20_000;
     for (open, close) in [("(", ")"), ("[", "]"), ("{", "}"), ("-", ""), ("1?1:", "")] {
