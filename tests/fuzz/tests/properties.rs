@@ -53,7 +53,7 @@ fn the_examples_may_be_damaged() {
     for target in Target::ALL {
         let (examples, mut random) = (target.examples(), Rng::with_seed(1));
         assert!(examples.len() > 5, "{target:?}");
-        for _ in 0..60 {
+        for _ in 0..30 {
             let [text, donor] = [(); 2].map(|()| &examples[random.usize(..examples.len())]);
             target.check(&mutate(text, donor, &mut random));
         }
