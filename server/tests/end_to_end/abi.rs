@@ -60,14 +60,19 @@ fn clusters() {
 fn a_name_that_may_differ_from_nvccs_is_never_guessed() {
     let codes = |source| Project::new(&[("k.cu", source)]).findings("k.cu", &["code"]);
     for source in [
-        "__global__ void k(void (*f)(int) noexcept) {}",
-        "using F = void (*)() noexcept; __global__ void k(F f) {}",
+        "template <bool B> __global__ void k(void (*)() noexcept(B)) {} template __global__ void k<false>(void (*)());",
         "struct __attribute__((abi_tag(\"x\"))) T {}; __global__ void k(T t) {}",
         "__device__ int WARP_SZ;",
     ] {
         assert_eq!(codes(source), ["unsupported-construct"], "{source}");
     }
-    assert_eq!(codes("__device__ void g() noexcept {} __global__ void k(void (*f)()) { g(); }"), [""; 0]);
+}
+
+#[test]
+fn noexcept_is_part_of_a_name_since_cpp17() {
+    let source = "__device__ void g() noexcept; __global__ void k(decltype(&g)) {}";
+    assert_has(source, "-std=c++17", &[".visible .entry _Z1kPDoFvvE("]);
+    assert_has(source, "-std=c++14", &[".visible .entry _Z1kPFvvE("]);
 }
 
 #[test]
@@ -146,4 +151,16 @@ fn spellings_of_asm_that_nvcc_takes() {
     let ended =
         Project::new(&[("k.cu", r#"__global__ void k() { asm("membar.gl;\0"); }"#)]).run("build k.cu -o -").expect(0);
     assert!(ended.contains("membar.gl;\n"), "{ended}");
+}
+
+#[test]
+fn an_asm_output_is_seen_only_through_casts_that_keep_its_bits() {
+    let codes = |casts| {
+        let source = format!(r#"__global__ void k(int *p) {{ asm("mov.b32 %0, 1;" : "=r"({casts}*p)); }}"#);
+        Project::new(&[("k.cu", &source)]).findings("k.cu", &["code"])
+    };
+    assert_eq!(codes("(int)(unsigned)"), [""; 0]);
+    for casts in ["(int)(short)", "(int)(long long)", "(int)(float)"] {
+        assert_eq!(codes(casts), ["type-mismatch"], "{casts}");
+    }
 }

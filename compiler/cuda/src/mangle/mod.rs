@@ -4,7 +4,7 @@ mod expressions;
 
 use std::fmt::Write;
 
-use ptxlens_source::{Db, Name, Unit};
+use ptxlens_source::Name;
 
 use crate::model::{Arg, FunctionType, Int, Item, Kind, Quals, Reference, Scope, Term, TermOp, Type};
 use crate::outline::{DeclKind, Flags, Namespace, Parent, names};
@@ -32,7 +32,6 @@ struct Mangler<'db> {
     in_parameters: bool,
     /// The next constructor or destructor is named as that of a base.
     is_base_variant: bool,
-    has_function_type: bool,
     has_abi_tag: bool,
 }
 
@@ -43,8 +42,7 @@ pub fn function(cx: Sema<'_>, function: Item) -> Res<Name> {
     }
     let mut mangler = Mangler::new(cx, "_Z");
     mangler.encoding(function)?;
-    let is_in_doubt = || mangler.has_abi_tag || mangler.has_function_type && has_noexcept_pointers(cx.db, cx.unit);
-    if flags.contains(Flags::GLOBAL) && (!mangler.exact || is_in_doubt()) {
+    if flags.contains(Flags::GLOBAL) && (!mangler.exact || mangler.has_abi_tag) {
         return cx
             .at(cx.decl(function.decl).name_site())
             .unsupported(format_args!("naming the kernel `{function}` as nvcc does"));
@@ -83,18 +81,6 @@ pub fn static_local(cx: Sema<'_>, function: Item, name: Name, earlier: usize) ->
         _ => write!(mangler.text, "__{}_", earlier - 1),
     };
     Ok(mangler.finish(function))
-}
-
-/// Whether the user writes a type such as `void (*)() noexcept`. Types are kept without that word, which is part of a name.
-#[salsa::tracked(returns(copy))]
-fn has_noexcept_pointers(db: &dyn Db, unit: Unit) -> bool {
-    let (tokens, mut open) = (&crate::preprocess::preprocessed(db, unit).tokens, Vec::new());
-    tokens.windows(2).enumerate().any(|(index, pair)| {
-        open.extend((pair[0].text == "(").then_some(index));
-        let Some(start) = open.pop_if(|_| pair[0].text == ")") else { return false };
-        let mut declarator = tokens[..start].iter().rev().map(|token| token.text.as_str());
-        pair[1].text == "noexcept" && declarator.next() == Some(")") && declarator.take(2).any(|text| text == "*")
-    })
 }
 
 /// PTX names are ASCII.
@@ -152,7 +138,6 @@ impl<'db> Mangler<'db> {
             exact: true,
             in_parameters: false,
             is_base_variant: false,
-            has_function_type: false,
             has_abi_tag: false,
         }
     }
@@ -481,7 +466,7 @@ impl<'db> Mangler<'db> {
                 ("_", array.element)
             }
             Kind::Function(function) => {
-                self.has_function_type = true;
+                self.push(if function.noexcept { "Do" } else { "" });
                 return self
                     .enclosed("F", |mangler| mangler.ty(function.result).and_then(|()| mangler.parameters(&function)));
             }

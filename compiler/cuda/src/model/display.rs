@@ -48,7 +48,8 @@ fn declare(ty: Type, declarator: String) -> String {
         Kind::Reference(Reference::Rvalue, referent) => return declare(*referent, format!("&&{declarator}")),
         Kind::Array(array) => return declare(array.element, format!("{}[{}]", grouped(), list(array.length))),
         Kind::Function(function) => {
-            return declare(function.result, format!("{}({})", grouped(), list(&function.params)));
+            let noexcept = if function.noexcept { " noexcept" } else { "" };
+            return declare(function.result, format!("{}({}){noexcept}", grouped(), list(&function.params)));
         }
         Kind::Void => "void".to_owned(),
         Kind::Int(int) => int_name(int).to_owned(),

@@ -132,6 +132,15 @@ pub struct FunctionType {
     pub variadic: bool,
     pub quals: Quals,
     pub reference: Option<Reference>,
+    /// Part of the type only since C++17.
+    pub noexcept: bool,
+}
+
+impl FunctionType {
+    /// Whether a pointer or a reference to `target` may stand for such a function.
+    pub fn converts_to(&self, target: &Self) -> bool {
+        *target == Self { noexcept: self.noexcept && target.noexcept, ..self.clone() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

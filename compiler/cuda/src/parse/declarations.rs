@@ -151,6 +151,11 @@ impl<'db> Parser<'db> {
         Ok(self.specialization_head()?.1)
     }
 
+    pub fn has_noexcept_type(&mut self) -> Res<bool> {
+        self.reads_own_noexcept = true;
+        Ok(self.signature()?.ty.noexcept)
+    }
+
     /// The template arguments after the function's name, and its signature.
     pub fn specialization_head(&mut self) -> Res<(Option<Args>, Signature)> {
         let cx = self.cx.at(self.decl.name_site());

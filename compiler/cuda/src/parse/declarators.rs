@@ -231,8 +231,14 @@ impl<'db> Parser<'db> {
             if self.cursor.at("(") { self.parenthesized(Self::parameter_list)? } else { Default::default() };
         let params =
             groups.iter().flat_map(|group| &group.parameters).map(|parameter| parameter.ty.unqualified()).collect();
-        let mut function =
-            FunctionType { result: declarator.ty, params, variadic, quals: Quals::empty(), reference: None };
+        let mut function = FunctionType {
+            result: declarator.ty,
+            params,
+            variadic,
+            quals: Quals::empty(),
+            reference: None,
+            noexcept: false,
+        };
         loop {
             self.cursor.attributes(&mut declarator.attributes);
             function.quals |= self.qualifiers() & Quals::CV;
@@ -240,6 +246,12 @@ impl<'db> Parser<'db> {
                 "&" => function.reference = Some(Reference::Lvalue),
                 "&&" => function.reference = Some(Reference::Rvalue),
                 "mutable" | "constexpr" | "consteval" => {}
+                "noexcept" | "throw"
+                    if self.cx.options().cpp_standard >= 17 && (!is_own || self.reads_own_noexcept) =>
+                {
+                    function.noexcept = self.exception_specification()?;
+                    continue;
+                }
                 "noexcept" | "throw" => self.cursor.pos += usize::from(self.cursor.nth(1) == "("),
                 _ if self.cursor.at_attribute() => continue,
                 _ => break,
@@ -262,6 +274,25 @@ impl<'db> Parser<'db> {
         declarator.ty = Kind::Function(Intern::new(function)).into();
         declarator.parameters = groups;
         self.since(start).check_weight(Arg::Type(declarator.ty))
+    }
+
+    /// Whether it says that the function never throws.
+    fn exception_specification(&mut self) -> Res<bool> {
+        if self.cursor.eat("throw") {
+            let is_empty = self.cursor.nth(1) == ")";
+            self.cursor.skip();
+            return Ok(is_empty);
+        }
+        self.cursor.bump();
+        if !self.cursor.at("(") {
+            return Ok(true);
+        }
+        let condition = self.parenthesized(Self::expression)?;
+        let cx = self.cx.at(condition.site);
+        if condition.is_dependent() {
+            return cx.unsupported("a function type whose `noexcept` depends on a template parameter");
+        }
+        Ok(cx.integer_constant(cx.condition(condition)?)? != 0)
     }
 
     /// Also gives whether the list ends in `...`.

@@ -49,6 +49,8 @@ pub struct Parser<'db> {
     block_start: usize,
     /// Template parameters are bound to themselves.
     reads_pattern: bool,
+    /// A function's own `noexcept` is evaluated only where its type is needed, and is no part of its signature.
+    reads_own_noexcept: bool,
     packs: packs::Packs,
     peeked: Option<names::Peeked>,
     /// A `>` ends the expression instead of comparing.
@@ -72,6 +74,7 @@ impl<'db> Parser<'db> {
             bindings: Vec::new(),
             block_start: 0,
             reads_pattern: false,
+            reads_own_noexcept: false,
             packs: packs::Packs::default(),
             peeked: None,
             in_template_args: false,

@@ -38,9 +38,7 @@ impl<'db> AsmOperand<'db> {
         let Constraint::Register(written) = self.constraint()? else { return self.refuse() };
         // nvcc sees through a cast that changes no bit.
         if let Some(value) = &mut self.value
-            && let Some(place) = cast_place(value)
-            && self.cx.size_of(place.ty)? == self.cx.size_of(value.ty)?
-            && place.ty.is_floating() == value.ty.is_floating()
+            && let Some(place) = cast_place(self.cx, value)
         {
             *value = place;
         }
@@ -220,9 +218,10 @@ impl<'db> AsmOperand<'db> {
     }
 }
 
-fn cast_place(value: &Expr) -> Option<Expr> {
+fn cast_place(cx: Sema<'_>, value: &Expr) -> Option<Expr> {
+    let layout = |ty: Type| Some((cx.size_of(ty).ok()?, ty.is_floating()));
     match &*value.kind {
-        ExprKind::Cast(inner) => cast_place(inner),
+        ExprKind::Cast(inner) if layout(inner.ty)? == layout(value.ty)? => cast_place(cx, inner),
         ExprKind::Load(place) => Some(place.clone()),
         _ => None,
     }

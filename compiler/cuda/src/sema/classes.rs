@@ -90,6 +90,10 @@ impl<'db> Sema<'db> {
     pub fn type_distance(self, derived: Type, base: Type) -> Res<Option<u32>> {
         match (derived.as_class(), base.as_class()) {
             (Some(derived), Some(base)) => self.base_distance(derived, base),
+            // Dropping `noexcept` is allowed wherever a conversion to a base is.
+            _ if let Some((from, to)) = derived.as_function().zip(base.as_function()) => {
+                Ok(from.converts_to(to).then_some(u32::from(from != to)))
+            }
             _ => Ok((derived.unqualified() == base.unqualified()).then_some(0)),
         }
     }

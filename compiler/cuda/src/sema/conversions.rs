@@ -148,11 +148,15 @@ impl Sema<'_> {
             return self.nested(|| self.list_conversion(items, to, user));
         }
         if let Some(set) = expr.as_overloads().filter(|_| !to.is_class()) {
-            let target = to.pointee().unwrap_or(to).as_function();
-            let found = self.choose_function(&set.functions, set.args, target)?.is_some();
-            let rank = if target.is_some() { Rank::Exact } else { Rank::Conversion };
-            let suits = target.is_some() || to.is_bool() || to.pointee().is_some_and(Type::is_void);
-            return Ok((found && suits).then_some(Conversion::Standard(Standard::of(rank))));
+            let wanted = to.pointee().unwrap_or(to);
+            let Some(function) = self.choose_function(&set.functions, set.args, wanted.as_function())? else {
+                return Ok(None);
+            };
+            let standard = match wanted.as_function() {
+                Some(_) => self.type_distance(self.function_type(function)?, wanted)?.map(Standard::to_base),
+                None => (to.is_bool() || to.is_pointer() && wanted.is_void()).then(|| Standard::of(Rank::Conversion)),
+            };
+            return Ok(standard.map(Conversion::Standard));
         }
         if !to.is_class() && !expr.ty.is_class() {
             return Ok(self.standard_conversion(expr, to)?.map(Conversion::Standard));
@@ -211,12 +215,18 @@ impl Sema<'_> {
         {
             return self.reference_conversion(only, to, user);
         }
-        if referent.as_function().is_some() && expr.as_overloads().is_some() {
-            return self.conversion(expr, referent, false);
+        if referent.as_function().is_some() {
+            // Unlike a pointer, a reference drops `noexcept` at no cost.
+            let binds = match expr.as_overloads() {
+                Some(_) => self.conversion(expr, referent, false)?.is_some(),
+                None => self.reference_distance(expr, referent)?.is_some(),
+            };
+            if binds {
+                return Ok(Some(Conversion::Standard(Standard::default()).binding(to)));
+            }
         }
         if let Some(distance) = self.reference_distance(expr, referent)? {
             let category_suits = match to.reference_kind() {
-                _ if referent.as_function().is_some() => true,
                 Some(Reference::Rvalue) => !expr.is_lvalue(),
                 _ => expr.is_lvalue() && expr.bits().is_none() || binds_temporaries(to),
             };

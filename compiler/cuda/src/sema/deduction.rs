@@ -124,7 +124,10 @@ impl<'db> Deducer<'db> {
                 self.ty(pattern.element, array.element, slack)
                     && self.lists(pattern.length.as_slice(), array.length.as_slice())
             }
-            (Kind::Function(pattern), Kind::Function(function)) => self.function(&pattern, &function),
+            (Kind::Function(pattern), Kind::Function(function)) => {
+                (pattern.noexcept == function.noexcept || function.noexcept && slack == Slack::Conversion)
+                    && self.function(&pattern, &function)
+            }
             (Kind::Class(_), _) => self.class(pattern, ty, slack),
             _ => false,
         }
@@ -362,7 +365,7 @@ impl<'db> Sema<'db> {
                 false => (explicit.is_none() && self.is_available(function)?).then_some(function),
             };
             let Some(instance) = instance else { continue };
-            if target.is_none() || self.function_type(instance)?.as_function() == target {
+            if target.map_or(Ok(true), |target| self.suits_type(instance, target))? {
                 let instance = *self.canonical(instance)?;
                 matches.extend((!matches.contains(&instance)).then_some(instance));
             }

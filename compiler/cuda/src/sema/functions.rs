@@ -10,7 +10,7 @@ use crate::parse::Parser;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
-    /// As declared: the result may be `auto`.
+    /// As declared, but for `noexcept`: the result may be `auto`.
     pub ty: &'static FunctionType,
     /// For each parameter, the position of its default argument.
     pub defaults: Vec<Option<usize>>,
@@ -40,6 +40,12 @@ query! {
         let decl = cx.decl(function.decl);
         let args = function.args.unwrap_or_else(|| symbolic_args(decl.params()));
         Parser::new(cx, decl, function.scope).with_bindings(bind(decl.params(), &args)).signature()
+    }
+}
+
+query! {
+    fn has_noexcept_type(cx, function: Item) -> bool {
+        Parser::of_item(cx, function).has_noexcept_type()
     }
 }
 
@@ -216,9 +222,19 @@ impl<'db> Sema<'db> {
     }
 
     pub fn function_type(self, function: Item) -> Res<Type> {
-        let declared = self.signature(function)?.ty;
-        let ty = FunctionType { result: self.result_type(function)?, ..declared.clone() };
+        let ty = FunctionType { noexcept: *self.has_noexcept_type(function)?, ..self.throwing_type(function)? };
         Ok(Kind::Function(internment::Intern::new(ty)).into())
+    }
+
+    /// Whether the function's type converts to `target`. Its `noexcept` is evaluated only if that asks for it.
+    pub fn suits_type(self, function: Item, target: &FunctionType) -> Res<bool> {
+        Ok(target.converts_to(&self.throwing_type(function)?)
+            && (!target.noexcept || *self.has_noexcept_type(function)?))
+    }
+
+    fn throwing_type(self, function: Item) -> Res<FunctionType> {
+        let declared = self.signature(function)?.ty;
+        Ok(FunctionType { result: self.result_type(function)?, ..declared.clone() })
     }
 
     /// Whether the function is a member that is not static.
