@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use ptxlens_analysis::editor::Stamp;
-use ptxlens_analysis::normalise;
+use ptxlens_analysis::{identity, normalise};
 use serde::Deserialize;
 
 use crate::command_line::{self, Flags};
-use crate::paths::{identity, joined, read_text, spelled_like};
+use crate::paths::{joined, read_text, spelled_like};
 use crate::{Failure, Settings};
 
 pub const FILE_NAME: &str = "compile_commands.json";

@@ -2,14 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use ptxlens_analysis::{editor, normalise};
+use ptxlens_analysis::{editor, identity, normalise};
 
 use crate::Failure;
-
-/// The one name of a file that several paths lead to.
-pub fn identity(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| normalise(path))
-}
 
 pub fn read_text(path: &Path) -> Result<String, Failure> {
     Ok(editor::read_text(path).map_err(|reason| format!("cannot read {}: {reason}", path.display()))?.as_ref().into())

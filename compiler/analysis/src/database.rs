@@ -72,8 +72,7 @@ impl Db for Database {
     }
 
     fn is_same_file(&self, first: SourceFile, second: SourceFile) -> bool {
-        let real = |file: SourceFile| dunce::canonicalize(file.path(self)).unwrap_or_else(|_| file.path(self).clone());
-        first.contents(self) == second.contents(self) && real(first) == real(second)
+        first.contents(self) == second.contents(self) && identity(first.path(self)) == identity(second.path(self))
     }
 }
 
@@ -198,4 +197,9 @@ pub fn normalise(path: &Path) -> PathBuf {
         normal.pop();
     }
     normal
+}
+
+/// The one name of a file that several paths lead to.
+pub fn identity(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| normalise(path))
 }

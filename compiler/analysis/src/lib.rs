@@ -43,7 +43,7 @@ use crate::database::Database;
 
 pub use build_script::{BuildScriptError, compile_for_cargo};
 #[doc(hidden)]
-pub use database::normalise;
+pub use database::{identity, normalise};
 pub use ptxlens_isa::{parse_arch, parse_version};
 pub use ptxlens_source::{
     Arch, ArchVariant, Code, Diagnostic, Edit, Fix, HostAbi, Levels, MacroFlag, Note, Options, PtxVersion, Report,

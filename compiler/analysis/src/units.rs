@@ -13,13 +13,23 @@ impl Database {
     }
 
     pub fn build(&self, path: &Path, options: &Options) -> Result<Build, Error> {
-        let refusal = self.too_long(language::compilable(path)?).map(|note| Ok(Build::new(None, note)));
-        refusal.unwrap_or_else(|| self.request(path, options, requests::build))
+        self.build_with(path, options, |db, unit| Ok(requests::build(db, unit)))
     }
 
     pub fn build_function(&self, path: &Path, options: &Options, name: &str) -> Result<Build, Error> {
-        let refusal = self.too_long(language::compilable(path)?).map(|note| Ok(Build::new(None, note)));
-        refusal.unwrap_or_else(|| self.request(path, options, |db, unit| requests::build_function(db, unit, name))?)
+        self.build_with(path, options, |db, unit| requests::build_function(db, unit, name))
+    }
+
+    fn build_with(
+        &self,
+        path: &Path,
+        options: &Options,
+        build: impl FnOnce(&Database, Unit) -> Result<Build, Error> + Send,
+    ) -> Result<Build, Error> {
+        match self.too_long(language::compilable(path)?) {
+            Some(note) => Ok(Build::new(None, note)),
+            None => self.request(path, options, build)?,
+        }
     }
 
     pub fn inputs(&self, path: &Path, options: &Options) -> Result<Vec<PathBuf>, Error> {

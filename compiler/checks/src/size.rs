@@ -25,9 +25,10 @@ pub(crate) fn check_passed_sizes(function: &Function) -> Vec<Finding> {
                 Code::UnsupportedLimit,
                 format!("passing {size} bytes by value is past the limit of {MAX_PASSED}"),
             )),
-            Param::Bytes { align, .. } if align > MAX_PARAMETER_ALIGNMENT && !is_kernel => {
-                Some((Code::UnsupportedLimit, format!("PTX cannot pass a function what is aligned to {align} bytes")))
-            }
+            Param::Bytes { align, .. } if align > MAX_PARAMETER_ALIGNMENT && !is_kernel => Some((
+                Code::UnsupportedLimit,
+                format!("PTX cannot pass a value that is aligned to {align} bytes to a function"),
+            )),
             _ => None,
         })?;
         Some(finding(function, loc, code, message))

@@ -65,10 +65,10 @@ impl Writer<'_> {
             return self.shift(value, args[0], args[1]);
         }
         let (a, b, d) = (self.logical(args[0]), self.logical(args[1]), self.define(value));
-        let (ftz, division) =
-            (self.ftz(ty), |approximation| Self::precision(ty, self.options.rounds_division(), approximation));
-        let (reciprocal, quotient) =
-            (division(".approx"), division(if self.options.fast_math { ".approx" } else { ".full" }));
+        let ftz = self.ftz(ty);
+        let division = |approximation| Self::precision(ty, self.options.rounds_division(), approximation);
+        let reciprocal = division(".approx");
+        let quotient = if self.options.fast_math { reciprocal } else { division(".full") };
         // With no rounding given, `ptxas` may still fuse a product and a sum.
         let rounding = if self.options.fmad && op != op.strict() { "" } else { ".rn" };
         let t = register_type(ty, op.is_signed() || matches!(op, Add | Sub | Mul));

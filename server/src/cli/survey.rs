@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use ptxlens_analysis::editor::read_text;
-use ptxlens_analysis::{Arch, Compiler, Report, Severity};
-use ptxlens_settings::{Settings, identity};
+use ptxlens_analysis::{Arch, Compiler, Report, Severity, identity};
+use ptxlens_settings::Settings;
 
 use crate::language::{Language, OUTPUT_FOLDERS, has_ending};
 use crate::{Failure, new_compiler};

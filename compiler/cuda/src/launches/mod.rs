@@ -49,13 +49,10 @@ pub fn launched_kernels<'db>(cx: Sema<'db>, declarations: &[Concrete<'db>]) -> (
         while let Some(function) = search.pending.pop() {
             let decl = cx.decl(function.decl);
             let cx = cx.at(decl.name_site());
-            let is_past_limit = search.seen.len() > MOST_HOST_INSTANCES;
-            let outcome = if is_past_limit {
-                cx.unsupported("so many instances")
-            } else {
-                cx.contained_in(decl, || search.read(function))
-            };
-            if let Err(failure) = outcome {
+            if search.seen.len() > MOST_HOST_INSTANCES {
+                search.findings.push(unfollowed(cx, function.name()));
+                search.pending.clear();
+            } else if let Err(failure) = cx.contained_in(decl, || search.read(function)) {
                 search.give_up(&failure, unfollowed(cx, function.name()));
                 search.pending.clear();
             }

@@ -7,7 +7,6 @@ use crate::model::{Address, Base, Const, Data, TypeKind};
 use crate::sema::value::Val;
 use crate::sema::{Effect, Outcome, Sema};
 use crate::syntax::{self, tree::Expr};
-use ptxlens_source::Code;
 
 impl<'db> Sema<'db> {
     pub(super) fn on_module(&mut self, Use { name, args, .. }: Use<'db>) -> Outcome<Option<Val>> {
@@ -43,10 +42,7 @@ impl<'db> Sema<'db> {
                 UnsupportedLibrary,
                 "no module `{path}` is known; `modules` in `ptxlens.toml`, or `--module`, names its file"
             ),
-            Imported::Unreadable((Code::SyntaxInclude, cause)) => {
-                fail!(sema, SyntaxInclude, "cannot read `{path}`: {cause}")
-            }
-            Imported::Unreadable((_, cause)) => fail!(sema, UnsupportedLimit, "cannot read `{path}`: {cause}"),
+            Imported::Unreadable((code, cause)) => Err(sema.stop(code, format!("cannot read `{path}`: {cause}"))),
         })
     }
 
