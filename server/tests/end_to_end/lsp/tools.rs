@@ -1,7 +1,6 @@
 //! How vendor tools are found, run and stopped. These are stand-ins; the vendor suite runs the real ones.
 
-use std::process::Command;
-
+use rustix::process::{Pid, test_kill_process};
 use serde_json::{Value, json};
 
 use super::editor::{Editor, strings};
@@ -56,10 +55,11 @@ fn hang(editor: &mut Editor) -> (i32, impl Fn() -> bool + use<>) {
     let id = editor.begin("ptxlens/ptx", json!({"textDocument": {"uri": editor.uri("k.cu")}}));
     let pid = || editor.project.read("bin/nvcc.pid").filter(|pid| pid.ends_with('\n'));
     wait_until(|| pid().is_some());
-    let pid = pid().unwrap();
+    let pid = pid().unwrap().trim().parse().unwrap();
     (id, move || {
-        let state = Command::new("ps").args(["-o", "stat=", "-p", pid.trim()]).output().unwrap().stdout;
-        state.trim_ascii().first().is_none_or(|&state| state == b'Z')
+        // In a container nothing may collect an orphan that has ended.
+        let is_zombie = std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "));
+        is_zombie || test_kill_process(Pid::from_raw(pid).unwrap()).is_err()
     })
 }
 
