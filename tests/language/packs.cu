@@ -68,3 +68,34 @@ CASE(forwarding_and_sequences) {
   unrolled([&](auto i) { sum += shifted<decltype(i)::value>(x) + shifted<i>(1); }, std::make_integer_sequence<int, 5>());
   OUT(sum);
 }
+
+template <typename F> struct Arity { static constexpr int value = -1; };
+template <typename R, typename... A> struct Arity<R(A...)> { static constexpr int value = sizeof...(A); };
+template <typename R, typename... A> struct Arity<R (*)(A...)> { static constexpr int value = 10 + sizeof...(A); };
+template <typename R, typename... A> struct Arity<R (&)(A...)> { static constexpr int value = 20 + sizeof...(A); };
+template <typename... A> struct Signatures {
+  using Function = int(A...);
+  typedef int (*Pointer)(A...);
+  using Wrapped = int(Tuple<A>...);
+  using Named = int(A... values);
+  using Members = int(typename A::type...);
+  int (*member)(A...);
+  static constexpr int size = (0 + ... + sizeof(A)) + (0 + ... + A::value) + (0 + ... + A{}.value);
+};
+struct Counter { int n; __device__ Counter(int n = 7) : n(n) {} };
+__device__ int nine() { return 9; }
+template <typename R, typename... A> __device__ R invoke(R (*f)(A...), A... values) { return f(values...); }
+template <typename... A> __device__ int from_nothing(A... values) {
+  int (*local)(A...) = nine;
+  Counter named(values...), braced(A{}...), cast(static_cast<A>(values)...), converted((A)values...);
+  return local(values...) + named.n + braced.n + cast.n + converted.n + (Counter(values...)).n + Counter(A()...).n +
+         Counter(A(values)...).n + sizeof(Counter(values...)) + Arity<int(A...)>::value;
+}
+
+CASE(empty_packs) {
+  using None = Signatures<>;
+  OUT(Arity<int()>::value), OUT(Arity<int (*)()>::value), OUT(Arity<int (&)()>::value), OUT(Arity<int(int, char)>::value);
+  OUT(Arity<None::Function>::value), OUT(Arity<None::Pointer>::value), OUT(Arity<None::Wrapped>::value);
+  OUT(Arity<None::Named>::value), OUT(Arity<None::Members>::value), OUT(None::size), OUT(None{nine}.member());
+  OUT(invoke(nine)), OUT(from_nothing()), OUT([](auto &&...none) { return sizeof...(none) + 3; }());
+}

@@ -44,6 +44,13 @@ fn variable(db: &dyn Db, file: SourceFile, name: Name) -> Outcome<Option<Global>
     if ty.size >= 1 << 48 {
         return fail(Code::UnsupportedLimit, header.at, format!("`{name}` is larger than any memory"));
     }
+    if is_managed && space != Space::Global {
+        return fail(
+            Code::TypeInvalid,
+            header.at,
+            format!("a variable in `.{}` memory cannot be managed", space.name()),
+        );
+    }
     let mut image = Image { db, file, initializer: Initializer::default() };
     if is_defined {
         let value = Parser::new(db, file, ItemId::named(name)).initializer(&header)?;

@@ -164,6 +164,8 @@ pub enum Binding {
         parameter: Option<u32>,
     },
     Pack(Intern<Vec<Binding>>),
+    /// A pack of types that is empty. `T(A...)` is a function type for it, and a cast for an empty pack of values.
+    NoTypes,
     /// Its declaration failed. Using it fails the same way, which is reported once.
     Failed(Intern<Finding>),
 }

@@ -10,7 +10,7 @@ use crate::mangle;
 use crate::model::{Arg, Binding, Category, Expr, Item, Literal, LocalId, Quals, Reference, Stmt, Type};
 use crate::outline::cursor::{is_qualifier, specifier_flag};
 use crate::outline::{Attributes, Flags};
-use crate::sema::{Found, Res, Sema, Wanted, dynamic_shared, intern_global, internal_global, space_of};
+use crate::sema::{Found, Res, Sema, Wanted, dynamic_shared, intern_global, internal_global};
 
 impl<'db> Parser<'db> {
     /// Whether a declaration, rather than an expression, starts at the cursor.
@@ -201,7 +201,7 @@ impl<'db> Parser<'db> {
         }
         let earlier = self.body.statics.iter().filter(|&&other| other == name).count();
         self.body.statics.push(name);
-        let space = space_of(flags);
+        let space = cx.only_space(flags)?;
         let link_name = mangle::static_local(cx, function, name, earlier)?;
         // Each module that has an inline function has its variables, and all must share one.
         let is_shared = cx.options().relocatable && cx.function_linkage(function)? == Linkage::Weak;

@@ -215,6 +215,7 @@ impl<'db> Parser<'db> {
                 Some(element) => self.binding_meaning(start, name, element),
                 None => Ok(Meaning::Dependent(Term::unknown())),
             },
+            Binding::NoTypes => Ok(Meaning::Type(self.packs.no_type())),
             Binding::Arg(Arg::Type(ty)) | Binding::Type(ty) => Ok(Meaning::Type(ty)),
             Binding::Arg(template @ Arg::Template(_)) => self.template_meaning(start, template),
             Binding::Arg(template @ Arg::Term(_)) if self.is_template_template_param(name) => {
@@ -260,7 +261,7 @@ impl<'db> Parser<'db> {
             }
             Binding::Unavailable { ty, .. } => (cx.lvalue(ExprKind::Unavailable(name), ty.referent()), ty),
             Binding::Failed(finding) => return Err(finding.as_ref().clone().into()),
-            Binding::Type(_) | Binding::Items(_) | Binding::Namespace(_) | Binding::Pack(_) => {
+            Binding::Type(_) | Binding::Items(_) | Binding::Namespace(_) | Binding::Pack(_) | Binding::NoTypes => {
                 return cx.mismatch(format!("`{name}` is not a variable"));
             }
         })

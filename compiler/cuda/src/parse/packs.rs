@@ -8,7 +8,7 @@ use ptxlens_source::Code;
 use super::Parser;
 use crate::lex::TokenKind;
 use crate::model::{Arg, Binding, Expr, Term, TermOp, Type};
-use crate::sema::{Res, Sema, operator_code};
+use crate::sema::{Found, Res, Sema, Wanted, operator_code};
 
 #[derive(Clone, Copy)]
 pub(super) struct PackUse {
@@ -45,6 +45,12 @@ impl Packs {
         let pattern = if let Some(Binding::Arg(arg)) = element { arg.pattern() } else { None };
         self.used.push(PackUse { length: pack.len(), symbolic: pattern.is_some() });
         pattern.map(Binding::Arg).or(element)
+    }
+
+    /// What an empty pack of types stands for in the one reading, whose result is dropped.
+    pub fn no_type(&mut self) -> Type {
+        self.element(&[]);
+        Term::unknown().into()
     }
 
     pub fn index(&self) -> usize {
@@ -204,8 +210,10 @@ impl<'db> Parser<'db> {
         let name = self.parenthesized(Self::identifier)?;
         let cx = self.since(start);
         self.dependent_uses += 1;
-        let crate::sema::Found::Binding(Binding::Pack(pack)) = self.lookup(name, crate::sema::Wanted::Anything)? else {
-            return cx.error(Code::TypeTemplate, format!("`{name}` is not a pack"));
+        let pack = match self.lookup(name, Wanted::Anything)? {
+            Found::Binding(Binding::Pack(pack)) => pack.as_ref().as_slice(),
+            Found::Binding(Binding::NoTypes) => &[],
+            _ => return cx.error(Code::TypeTemplate, format!("`{name}` is not a pack")),
         };
         let symbolic =
             pack.iter().find_map(|element| if let Binding::Arg(arg) = element { arg.pattern() } else { None });

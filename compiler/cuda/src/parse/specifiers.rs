@@ -116,6 +116,7 @@ impl<'db> Parser<'db> {
                         Some(Binding::Arg(Arg::Type(ty))) => Ok(ty),
                         _ => Ok(Term::unknown().into()),
                     },
+                    Found::Binding(Binding::NoTypes) => Ok(self.packs.no_type()),
                     _ => Ok(Term::leaf(TermOp::Auto).into()),
                 }
             }

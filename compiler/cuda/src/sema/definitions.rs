@@ -3,7 +3,7 @@
 
 use super::constraints::Constrained;
 use internment::Intern;
-use ptxlens_source::Code;
+use ptxlens_source::{Code, Finding};
 
 use super::deduction::Deducer;
 use super::{Res, Sema, bind, softly, symbolic_args};
@@ -19,6 +19,11 @@ pub struct Definition {
     pub scope: Scope,
     /// The arguments of its own template parameters, which for a partial specialisation are not the item's.
     pub args: Vec<Arg>,
+}
+
+pub(super) fn defined_twice<T>(item: Item, earlier: &Decl, later: &Decl) -> Res<T> {
+    let finding = Finding::new(Code::TypeRedefinition, later.name_site(), format!("`{item}` is defined twice"));
+    Err(finding.with_note(earlier.name_site(), "the first definition").into())
 }
 
 query! {

@@ -126,9 +126,7 @@ query! {
         if let (Some(later), Some(earlier)) = (&definition, defined.next_back().map(|each| cx.decl(each.decl)))
             && !earlier.builtin
         {
-            let message = format!("`{function}` is defined twice");
-            let finding = ptxlens_source::Finding::new(Code::TypeRedefinition, cx.decl(later.decl).name_site(), message);
-            return Err(finding.with_note(earlier.name_site(), "the first definition").into());
+            return super::definitions::defined_twice(function, earlier, cx.decl(later.decl));
         }
         Ok(Declarations { flags, all, definition, specialized })
     }

@@ -11,7 +11,11 @@ use crate::parse::Parser;
 const MOST_NAMES_IN_TYPE: u32 = 250_000;
 
 pub fn bind(params: &[TemplateParam], args: &[Arg]) -> Vec<(Name, Binding)> {
-    params.iter().zip(args).map(|(param, &arg)| (param.name, arg.into())).collect()
+    let binding = |param: &TemplateParam, arg| match arg {
+        Arg::Pack(elements) if elements.is_empty() && param.kind == ParamKind::Type => Binding::NoTypes,
+        _ => arg.into(),
+    };
+    params.iter().zip(args).map(|(param, &arg)| (param.name, binding(param, arg))).collect()
 }
 
 /// Each parameter standing for itself.

@@ -6,10 +6,11 @@ use internment::Intern;
 use ptxlens_ir::{Global, GlobalRef, Initializer, Linkage, Space, Symbol};
 use ptxlens_source::{Code, Handle, Name, Site};
 
+use super::definitions::defined_twice;
 use super::{Res, Sema};
 use crate::mangle;
 use crate::model::{Expr, ExprKind, Item, Literal, Type};
-use crate::outline::{DeclKind, Flags, Valued};
+use crate::outline::{Decl, DeclKind, Flags, Parent, Valued};
 use crate::parse::Parser;
 
 /// The variable of a static local or a string literal. It is interned whole, so its symbol alone gives it back.
@@ -47,6 +48,7 @@ pub fn space_of(flags: Flags) -> Space {
 
 query! {
     fn variable_type(cx, variable: Item) -> Type {
+        cx.check_one_definition(variable)?;
         let mut parser = cx.variable_parser(variable)?;
         let declared = parser.object_declarator()?.ty;
         let needs_initializer = declared.placeholder().is_some() || declared.as_array().is_some_and(|array| array.length.is_none());
@@ -81,7 +83,7 @@ query! {
         if flags.contains(Flags::SHARED | Flags::EXTERN) && decl.is(Flags::EXTERN) && ty.as_array().is_some_and(|array| array.length.is_none()) {
             return Ok(dynamic_shared(name, align));
         }
-        Ok(GlobalRef { symbol: Symbol { name, handle: variable.handle() }, space: space_of(flags), align })
+        Ok(GlobalRef { symbol: Symbol { name, handle: variable.handle() }, space: cx.at(decl.name_site()).only_space(flags)?, align })
     }
 }
 
@@ -124,6 +126,33 @@ impl<'db> Sema<'db> {
         match self.decl(definition.decl) {
             decl if decl.kind == DeclKind::Variable => Ok(Parser::new(self, decl, definition.scope)),
             _ => self.broken(variable),
+        }
+    }
+
+    fn check_one_definition(self, variable: Item) -> Res<()> {
+        if !matches!(variable.decl.parent, Parent::Namespace(_)) || self.decl(variable.decl).is_template() {
+            return Ok(());
+        }
+        let defines = |decl: &&Decl| {
+            decl.kind == DeclKind::Variable && !decl.builtin && (decl.is(Flags::DEFINED) || !decl.is(Flags::EXTERN))
+        };
+        let mut definitions = self.redeclarations(variable).into_iter().filter(defines);
+        match (definitions.next(), definitions.next()) {
+            (Some(earlier), Some(later)) => defined_twice(variable, earlier, later),
+            _ => Ok(()),
+        }
+    }
+
+    /// The space that a variable's qualifiers name, which must be one.
+    pub fn only_space(self, flags: Flags) -> Res<Space> {
+        let qualifiers =
+            [(Flags::SHARED, "__shared__"), (Flags::CONSTANT, "__constant__"), (Flags::MANAGED, "__managed__")];
+        let mut written = qualifiers.into_iter().filter(|&(flag, _)| flags.contains(flag));
+        match (written.next(), written.next()) {
+            (Some((_, first)), Some((_, second))) => {
+                self.invalid(format!("a variable cannot be both `{first}` and `{second}`"))
+            }
+            _ => Ok(space_of(flags)),
         }
     }
 
