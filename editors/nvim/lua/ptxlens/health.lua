@@ -14,7 +14,7 @@ local function check_program()
   local missing = server.missing_program()
   local command = vim.lsp.config.ptxlens.cmd
   if missing then
-    vim.health.error(missing, 'Run `cargo install --path server` in the repository.')
+    vim.health.error(missing, 'Run `cargo install --locked --path server` in the repository.')
   elseif type(command) == 'table' then
     local result = vim.system({ command[1], '--version' }, { text = true }):wait()
     if result.code == 0 then
