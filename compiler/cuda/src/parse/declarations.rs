@@ -6,7 +6,7 @@ use super::Parser;
 use super::declarators::{Context, Declarator};
 use super::names::{Meaning, Qualifier};
 use super::packs::Expandable;
-use crate::model::{Args, Binding, Expr, ExprKind, Int, Item, Quals, Scope, Term, TermOp, Type};
+use crate::model::{Args, Binding, Expr, ExprKind, FunctionType, Int, Item, Quals, Scope, Term, TermOp, Type};
 use crate::outline::{Attributes, DeclKind, Flags, Namespace, ParamKind, TemplateParam, Valued, names};
 use crate::sema::{Found, Res, Signature, Wanted};
 
@@ -159,14 +159,34 @@ impl<'db> Parser<'db> {
     /// The template arguments after the function's name, and its signature.
     pub fn specialization_head(&mut self) -> Res<(Option<Args>, Signature)> {
         let cx = self.cx.at(self.decl.name_site());
-
         let declarator = self.function_declarator()?;
         let Some(ty) = declarator.ty.as_function() else { return cx.invalid("this is not a function") };
+        self.check_implicitly_called(ty)?;
         let parameters = declarator.parameters.iter().flat_map(|group| &group.parameters);
         Ok((
             declarator.template_args,
             Signature { ty, defaults: parameters.map(|parameter| parameter.default).collect() },
         ))
+    }
+
+    /// The calls that the compiler writes itself rely on these functions' forms.
+    fn check_implicitly_called(&self, ty: &FunctionType) -> Res<()> {
+        let (what, has_result, has_parameters) = match self.decl.id.name {
+            name if name == names::constructor() => ("constructor", false, true),
+            name if name == names::destructor() => ("destructor", false, false),
+            name if name == names::conversion() => ("conversion function", true, false),
+            _ => return Ok(()),
+        };
+        let fault = if self.decl.is(Flags::STATIC) {
+            "be static"
+        } else if !has_result && !ty.result.is_void() && ty.result != Term::unknown().into() {
+            "have a result type"
+        } else if !has_parameters && (ty.variadic || !ty.params.is_empty()) {
+            "have parameters"
+        } else {
+            return Ok(());
+        };
+        self.cx.at(self.decl.name_site()).invalid(format!("a {what} cannot {fault}"))
     }
 
     pub fn template_param_type(&mut self, param: TemplateParam) -> Res<Type> {
