@@ -49,6 +49,8 @@ impl Document {
                 }
             }
         }
+        // Offsets count from after a byte order mark.
+        let text = self.compiler.text(&self.unit.path).unwrap_or_default();
         self.navigate(text.floor_char_boundary(offset) as u32, text.len() as u32);
         !reports.iter().any(Report::blocks_output)
     }

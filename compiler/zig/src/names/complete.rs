@@ -24,13 +24,11 @@ impl Reader<'_> {
         let count = self.parsed.tokens.partition_point(|token| token.start < offset) as u32;
         let last = self.near(count, -1);
         let is_inside = count > 0 && offset <= last.end;
-        let gap = &self.parsed.text[if count == 0 { 0 } else { last.end.min(offset) as usize }..];
-        let line = gap
-            .get(..gap.len() - (self.parsed.text.len() - (offset as usize).min(self.parsed.text.len())))
-            .unwrap_or("");
+        let gap_start = if count == 0 { 0 } else { last.end as usize };
+        let gap = self.parsed.text.get(gap_start..offset as usize).unwrap_or_default();
         let is_word = last.is_name() || syntax::lex::is_keyword(&last.text);
         match last.kind {
-            _ if line.rsplit('\n').next().is_some_and(|line| line.contains("//")) => return Vec::new(),
+            _ if gap.rsplit('\n').next().is_some_and(|line| line.contains("//")) => return Vec::new(),
             TokenKind::Builtin if is_inside => return builtins(),
             TokenKind::Identifier | TokenKind::Fixed => {}
             _ if is_inside => return Vec::new(),
