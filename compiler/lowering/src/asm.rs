@@ -153,6 +153,7 @@ impl Statement {
         };
         let is_address =
             matches!(&operand.role, Role::Input(Scalar::Pointer(value)) if b.as_constant(*value).is_none());
+        let is_float_input = !operand.is_output() && matches!(operand.kind(), Kind::Float(_));
         let tied = letters.parse::<u32>().ok().filter(|_| !operand.is_output());
         match (parse(letters), tied) {
             _ if operand.kind().bits() > 64 => unsupported("an asm operand of more than 64 bits".into()),
@@ -165,6 +166,12 @@ impl Statement {
             (Some(Constraint::Immediate), _) if is_address || matches!(operand.role, Role::Offset(_)) => {
                 unsupported("an address as an immediate operand".into())
             }
+            (Some(Constraint::Immediate), _) if is_float_input => {
+                let message = format!("`{letters}` takes an integer constant, but this is a floating-point value");
+                source.fault.get_or_insert(operand.with_natural_letter(Finding::new(Code::AsmConstraint, at, message)));
+                Ok(AsmInput::Operand(Constraint::Register(operand.natural())))
+            }
+            (Some(Constraint::Either(ty)), _) if is_float_input => Ok(AsmInput::Operand(Constraint::Register(ty))),
             (Some(constraint), _) if !operand.is_output() || matches!(constraint, Constraint::Register(_)) => {
                 Ok(AsmInput::Operand(constraint))
             }

@@ -68,7 +68,14 @@ impl<'db> AsmOperand<'db> {
             let finding = Finding::new(Code::AsmConstraint, self.cx.site, message);
             self.fault(finding.with_fix("make it a plain input", [self.edit(0, 1, "")]));
         }
+        let float_register =
+            self.value.as_ref().and_then(|value| self.natural_register(value.ty)).filter(|ty| ty.is_float());
         Ok(AsmInput::Operand(match self.constraint()? {
+            Constraint::Immediate if let Some(right) = float_register.map(Constraint::Register) => {
+                let message = "`n` takes an integer constant, but this is a floating-point value";
+                self.fault(self.with_letter(Finding::new(Code::AsmConstraint, self.cx.site, message), right));
+                right
+            }
             Constraint::Immediate => self.immediate().map(|()| Constraint::Immediate)?,
             Constraint::Register(written) => {
                 self.offer_conversion(written);
@@ -77,7 +84,7 @@ impl<'db> AsmOperand<'db> {
             Constraint::Either(written) => {
                 let register = self.register(written)?;
                 self.refused_by_nvcc("nvcc allows only one letter in a constraint");
-                Constraint::Either(register)
+                if register.is_float() { Constraint::Register(register) } else { Constraint::Either(register) }
             }
         }))
     }
@@ -110,7 +117,9 @@ impl<'db> AsmOperand<'db> {
             return Ok(constraint);
         }
         let (right, advice) = match (self.letters(), &self.value) {
-            ("i", _) => (Some(Constraint::Immediate), "constant"),
+            ("i", value) if !value.as_ref().is_some_and(|value| value.ty.is_floating()) => {
+                (Some(Constraint::Immediate), "constant")
+            }
             ("m" | "C" | "q", _) | (_, None) => (None, ""),
             (_, Some(value)) => (self.natural_register(value.ty).map(Constraint::Register), "type"),
         };
