@@ -63,6 +63,7 @@ fn resolved<'a>(asm: &Asm, reading: &'a Reading) -> (Option<Vec<Line<'a>>>, Vec<
         reading.fragment.faults.iter().map(|fault| reading.finding(fault.clone())).collect();
     let (mut scopes, mut lines, mut is_whole) = (Scopes::new(), Vec::new(), findings.is_empty());
     for statement in &reading.fragment.statements {
+        findings.extend(declared_operand(reading, statement, scopes.depth() > 0));
         match statement {
             Statement::Open(_) => scopes.open(),
             Statement::Close(_) if !scopes.close() => scopes = Scopes::new(),
@@ -101,6 +102,19 @@ fn resolved<'a>(asm: &Asm, reading: &'a Reading) -> (Option<Vec<Line<'a>>>, Vec<
         }
     }
     (is_whole.then_some(lines), findings)
+}
+
+/// An operand is one of the compiler's registers. In braces PTX lets another take its name, which hides it.
+fn declared_operand(reading: &Reading, statement: &Statement<'_>, is_in_braces: bool) -> Option<Finding> {
+    let name = match statement {
+        Statement::Declaration(declared) if declared.count.is_none() => declared.name,
+        Statement::Label(label) => *label,
+        _ => return None,
+    };
+    reading.operand(name.text)?;
+    let message = format!("`{}` is an operand, which the compiler declares", name.text);
+    let finding = reading.respelled(Finding::new(Code::AsmRedeclared, reading.site(name.at), message));
+    Some(if is_in_braces { finding.with_severity(Severity::Warning) } else { finding })
 }
 
 /// Whether the operand is used as a generic or global address.
